@@ -1,0 +1,70 @@
+//! Random choices and parameters, supplied by the host.
+
+use std::ops::RangeInclusive;
+
+use crate::{Fault, Integer};
+
+/// The part of the host that a [`Draw`] uses.
+pub(crate) trait Source {
+    fn draw(&mut self, max: u64) -> u64;
+
+    fn param(&mut self, _name: &str) -> Option<i64> {
+        None
+    }
+}
+
+/// The only source of randomness for a generator or a strategy.
+///
+/// The host may record, change and shrink a generator's draws to find small failing inputs. That
+/// works best when a low draw is the simple choice, and each element of the input has its own.
+pub struct Draw<'a>(&'a mut dyn Source);
+
+impl<'a> Draw<'a> {
+    pub(crate) fn new(source: &'a mut dyn Source) -> Self {
+        Self(source)
+    }
+
+    /// The value of a generator's parameter, within the range that the manifest gives it.
+    pub fn param<T: Integer>(&mut self, name: &str) -> Result<T, Fault> {
+        let value = self.0.param(name).ok_or_else(|| {
+            Fault::new(format!("the manifest gives this generator no parameter `{name}`"))
+        })?;
+        T::narrow(value.into())
+            .ok_or_else(|| Fault::new(format!("the generator cannot take {name}={value}")))
+    }
+
+    /// A uniform integer in a range, which must not be empty.
+    #[inline]
+    pub fn range<T: Integer>(&mut self, range: RangeInclusive<T>) -> T {
+        let (low, high) = (range.start().widen(), range.end().widen());
+        assert!(low <= high, "cannot draw from {low}..={high}");
+        let drawn = low + i128::from(self.0.draw((high - low) as u64));
+        T::narrow(drawn).expect("the host draws within the range")
+    }
+
+    /// A uniform index below `len`, which must not be 0.
+    #[inline]
+    pub fn index(&mut self, len: usize) -> usize {
+        assert!(len > 0, "cannot draw from nothing");
+        self.range(0..=len - 1)
+    }
+
+    /// One of the items, which must not be empty.
+    #[inline]
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.index(items.len())].clone()
+    }
+
+    /// A uniform real number in `[0, 1)`.
+    pub fn real(&mut self) -> f64 {
+        const STEPS: u64 = 1 << f64::MANTISSA_DIGITS;
+        self.0.draw(STEPS - 1) as f64 / STEPS as f64
+    }
+
+    /// Shuffles uniformly. Draws of 0 leave the order as it is.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for first in 0..items.len().saturating_sub(1) {
+            items.swap(first, first + self.index(items.len() - first));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The referee against a solver that speaks text.
+
+use super::{Mouth, note};
+use crate::host::{Host, Outcome, Status, Topic};
+use crate::referee::Referee;
+use crate::text::quote;
+use crate::{Fault, Problem, Reader, Wire};
+
+enum Message<P: Problem> {
+    Query(P::Query),
+    Answer(P::Answer),
+}
+
+/// How much of the output after the end is waited for, to show it.
+const SURPLUS_SHOWN: usize = 20;
+
+pub(crate) fn judge<P: Problem>(
+    mut referee: Referee<P>,
+    publics: &[P::Public],
+    transcript: bool,
+    host: &mut dyn Host,
+) -> Outcome {
+    let mut mouth = Mouth::new(transcript);
+    if P::MULTI_TEST {
+        mouth.send::<()>(host, Topic::JudgeSaid, "", &publics.len());
+    }
+    let mut input = Reader::from_host(host);
+    for public in publics {
+        referee.start_test(public);
+        mouth.send(input.host_and_message().0, Topic::JudgeSaid, "", public);
+        while !referee.test_won() && !referee.failed() {
+            take_turn(&mut referee, public, &mut input, &mut mouth);
+        }
+        if referee.failed() {
+            return referee.finish(input.host_and_message().0);
+        }
+    }
+    input.host_and_message().0.close();
+    input.start_message(0);
+    if input.has_token() {
+        // Complete or not, it is surplus.
+        let _ = input.token("", SURPLUS_SHOWN);
+        let (host, surplus) = input.host_and_message();
+        if transcript {
+            note(host, Topic::SolverSaid, surplus);
+        }
+        referee.surplus(&quote(surplus));
+    }
+    referee.finish(input.host_and_message().0)
+}
+
+fn take_turn<P: Problem>(
+    referee: &mut Referee<P>,
+    public: &P::Public,
+    input: &mut Reader,
+    mouth: &mut Mouth,
+) {
+    input.start_message(P::longest_word(public));
+    let message = read_message::<P>(input, public);
+    let starved = input.starved();
+    let (host, text) = input.host_and_message();
+    if mouth.transcript {
+        note(host, Topic::SolverSaid, text);
+    }
+    match message {
+        Ok(Message::Query(query)) => {
+            if let Some(reply) = referee.query(public, &query) {
+                mouth.send(host, Topic::JudgeSaid, "", &reply);
+            }
+        }
+        Ok(Message::Answer(answer)) => referee.answer(public, &answer),
+        Err(fault) => {
+            let (sent, when) = (quote(text), referee.when());
+            let is_answer = text.starts_with(P::ANSWER_MARK.as_bytes());
+            let (status, message) = match (starved, is_answer) {
+                (true, _) if text.is_empty() => (Status::Unfinished, format!("no answer {when}")),
+                (true, _) => (Status::Unfinished, format!("{sent} is unfinished {when}: {fault}")),
+                (false, true) => {
+                    (Status::Rejected, format!("invalid answer {sent} {when}: {fault}"))
+                }
+                (false, false) => {
+                    let number = referee.queries() + 1;
+                    (Status::Rejected, format!("query {number} {sent}: {fault}"))
+                }
+            };
+            referee.fail(status, message);
+        }
+    }
+}
+
+fn read_message<P: Problem>(input: &mut Reader, public: &P::Public) -> Result<Message<P>, Fault> {
+    let (query_mark, answer_mark) = (P::QUERY_MARK, P::ANSWER_MARK);
+    let first = match query_mark {
+        "" => input.word("the end of the first token")?,
+        _ => input.token("the first token", query_mark.len().max(answer_mark.len()))?,
+    };
+    if first == answer_mark.as_bytes() {
+        return P::Answer::read(input, public).map(Message::Answer);
+    }
+    if query_mark.is_empty() {
+        input.unread();
+    } else if first != query_mark.as_bytes() {
+        return Err(Fault::new(format!(
+            "a message must start with the token `{query_mark}` or `{answer_mark}`"
+        )));
+    }
+    P::Query::read(input, public).map(Message::Query)
+}
