@@ -101,7 +101,7 @@ mod tests {
     fn worst_match(pairs: usize) -> usize {
         let mut game = Game::new(pairs, 2 * (SPARE_QUERIES - 1).saturating_sub(pairs));
         let mut worst = 0;
-        for pool in 0..=2 * pairs + 1 {
+        for pool in 0..=(2 * pairs + 1).min(N - 2 * pairs) {
             // An opening that gives under two coins has settled an F.
             let gone = 2 * pairs + pool + usize::from(pool < 2);
             for untested in 0..=N.saturating_sub(gone) {
