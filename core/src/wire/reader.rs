@@ -82,6 +82,32 @@ impl<'a> Reader<'a> {
         Ok(items)
     }
 
+    /// Reads `count` tokens whose valid forms all have `WIDTH` bytes, several times faster than
+    /// [`list`](Self::list). `parse` must refuse any other token, and any that holds whitespace.
+    #[inline]
+    pub fn fixed_width_list<const WIDTH: usize, T>(
+        &mut self,
+        what: &str,
+        count: usize,
+        parse: impl Fn(&[u8]) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let mut items = Vec::with_capacity(count.min(self.filled - self.position));
+        while items.len() < count {
+            items.push(parse(self.token(what, WIDTH)?)?);
+            // Take the run that single spaces separate. The last token of all, and anything
+            // unusual, is left to the line above, which keeps track of its place.
+            let before = items.len();
+            let windows = self.buffer[self.position..self.filled].windows(WIDTH + 2);
+            let run = windows.step_by(WIDTH + 1).take(count.saturating_sub(before + 1));
+            items.extend(run.map_while(|window| match window {
+                [b' ', token @ .., b' '] => parse(token).ok(),
+                _ => None,
+            }));
+            self.position += (items.len() - before) * (WIDTH + 1);
+        }
+        Ok(items)
+    }
+
     /// Reads a token of the length that [`Problem::longest_word`](crate::Problem) allows.
     #[inline]
     pub fn word(&mut self, what: &str) -> Result<&[u8], Fault> {

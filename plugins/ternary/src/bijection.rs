@@ -5,9 +5,9 @@ use std::fmt;
 use querent_core::prelude::*;
 use querent_core::text::quote;
 
-/// A permutation of the digits 0, 1 and 2, held as their three images.
+/// A permutation of the digits 0, 1 and 2. Its three images take two bits each, f(0) highest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bijection([u8; 3]);
+pub struct Bijection(u8);
 
 /// One value of a bijection.
 #[derive(Debug, Clone, Copy)]
@@ -19,55 +19,66 @@ pub(crate) struct Mapping {
 impl Bijection {
     /// All six, the identity first.
     pub const ALL: [Self; 6] = [
-        Self([0, 1, 2]),
-        Self([0, 2, 1]),
-        Self([1, 0, 2]),
-        Self([1, 2, 0]),
-        Self([2, 0, 1]),
-        Self([2, 1, 0]),
+        Self::new([0, 1, 2]),
+        Self::new([0, 2, 1]),
+        Self::new([1, 0, 2]),
+        Self::new([1, 2, 0]),
+        Self::new([2, 0, 1]),
+        Self::new([2, 1, 0]),
     ];
 
+    const fn new([x, y, z]: [u8; 3]) -> Self {
+        Self(x << 4 | y << 2 | z)
+    }
+
     /// The bijection with two given values, which must differ in both of their digits.
-    pub(crate) fn through(first: Mapping, second: Mapping) -> Self {
-        let third = 3 - first.cipher - second.cipher;
-        Self([0, 1, 2].map(|plain| {
-            let other = if plain == second.plain { second.cipher } else { third };
-            if plain == first.plain { first.cipher } else { other }
-        }))
+    pub(crate) fn through(a: Mapping, b: Mapping) -> Self {
+        let third = Mapping { plain: 3 - a.plain - b.plain, cipher: 3 - a.cipher - b.cipher };
+        let bits = |value: Mapping| value.cipher << (4 - 2 * value.plain);
+        Self(bits(a) | bits(b) | bits(third))
     }
 
-    pub(crate) fn encrypt(&self, plain: u8) -> u8 {
-        self.0[usize::from(plain)]
+    pub(crate) fn encrypt(self, plain: u8) -> u8 {
+        self.0 >> (4 - 2 * plain) & 3
     }
 
-    pub(crate) fn decrypt(&self, cipher: u8) -> u8 {
-        u8::from(self.0[1] == cipher) + 2 * u8::from(self.0[2] == cipher)
+    pub(crate) fn decrypt(self, cipher: u8) -> u8 {
+        u8::from(self.encrypt(1) == cipher) + 2 * u8::from(self.encrypt(2) == cipher)
+    }
+
+    #[inline]
+    fn parse(token: &[u8]) -> Result<Self, Fault> {
+        match *token {
+            [x @ b'0'..=b'2', y @ b'0'..=b'2', z @ b'0'..=b'2'] if x != y && y != z && z != x => {
+                Ok(Self::new([x, y, z].map(|digit| digit - b'0')))
+            }
+            _ => Err(not_a_bijection(token)),
+        }
+    }
+
+    fn text(self) -> [u8; 3] {
+        [0, 1, 2].map(|plain| b'0' + self.encrypt(plain))
     }
 }
 
 impl fmt::Display for Bijection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|image| write!(formatter, "{image}"))
+        self.text().escape_ascii().fmt(formatter)
     }
 }
 
-impl Wire for Bijection {
-    #[inline]
-    fn read(input: &mut Reader, _: &()) -> Result<Self, Fault> {
-        let token = input.token("a bijection", 3)?;
-        match *token {
-            [x @ b'0'..=b'2', y @ b'0'..=b'2', z @ b'0'..=b'2'] if x != y && y != z && z != x => {
-                Ok(Self([x, y, z].map(|digit| digit - b'0')))
-            }
-            _ => Err(Fault::new(format!(
-                "a bijection must be 012, 021, 102, 120, 201 or 210, not {}",
-                quote(token)
-            ))),
-        }
-    }
+/// Reads `n` bijections.
+pub fn read_list(input: &mut Reader, n: usize) -> Result<Vec<Bijection>, Fault> {
+    input.fixed_width_list::<3, _>("a bijection", n, Bijection::parse)
+}
 
-    #[inline]
-    fn write(&self, output: &mut Writer) {
-        output.token(self.0.map(|image| b'0' + image));
+pub fn write_list(output: &mut Writer, bijections: &[Bijection]) {
+    for bijection in bijections {
+        output.token(bijection.text());
     }
+}
+
+#[cold]
+fn not_a_bijection(token: &[u8]) -> Fault {
+    Fault::new(format!("a bijection must be 012, 021, 102, 120, 201 or 210, not {}", quote(token)))
 }

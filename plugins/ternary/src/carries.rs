@@ -11,6 +11,7 @@
 //! Bound (proved): two queries and linear time. That is the floor, since one query has fewer than
 //! 2·3ⁿ replies for 6ⁿ keys. The tests play every key of up to six digits, and each generator's.
 
+use std::hint::select_unpredictable;
 use std::iter::zip;
 
 use querent_core::prelude::*;
@@ -67,14 +68,13 @@ fn complete(known: &[Mapping], double: &[u8]) -> Vec<Bijection> {
         let cipher = shown(doubled, doubled, digit - b'0');
         let carried_before = first.plain == 2;
         let carry_changed = cipher != first.cipher;
-        let second = if carry_changed {
-            Mapping { plain: 2 - first.plain, cipher }
-        } else {
-            // The doubled digit is 0 or 1 with a carry in, else 1 or 2. Only the larger overflows.
-            Mapping { plain: u8::from(!carried_before) + u8::from(carry_out), cipher: doubled }
-        };
+        let by_sum = Mapping { plain: 2 - first.plain, cipher };
+        // With the same carry in, the doubled digit is 0 or 1 if there is one, and 1 or 2 if not.
+        // Only the larger overflows.
+        let plain = u8::from(!carried_before) + u8::from(carry_out);
+        let by_carry = Mapping { plain, cipher: doubled };
         carry_out = carried_before != carry_changed;
-        Bijection::through(first, second)
+        Bijection::through(first, select_unpredictable(carry_changed, by_sum, by_carry))
     };
     let mut key: Vec<_> = zip(known.iter().rev(), &double[1..]).map(column).collect();
     key.reverse();

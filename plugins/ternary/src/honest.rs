@@ -20,7 +20,7 @@ impl Oracle<Ternary> for Honest {
         for (f, ((a, b), digit)) in zip(key, columns) {
             let total = f.decrypt(a - b'0') + f.decrypt(b - b'0') + carry;
             carry = u8::from(total >= 3);
-            *digit = b'0' + f.encrypt(total - 3 * carry);
+            *digit = b'0' + f.encrypt(total % 3);
         }
         sum[0] = b'0' + carry;
         Ok(Turn::Reply(Word(sum)))

@@ -3,7 +3,7 @@
 use querent_core::prelude::*;
 use querent_core::text::quote;
 
-use crate::Bijection;
+use crate::bijection::{self, Bijection};
 
 pub const MAX_TESTS: usize = 10_000;
 /// Over all the tests of an input.
@@ -67,20 +67,20 @@ pub fn check_number(what: &str, number: &[u8], length: usize) -> Result<(), Faul
 impl Wire for Key {
     fn read(input: &mut Reader, _: &()) -> Result<Self, Fault> {
         let n = input.int("n", 1..=MAX_DIGITS)?;
-        input.list(n, Reader::read).map(Self)
+        bijection::read_list(input, n).map(Self)
     }
 
     fn write(&self, output: &mut Writer) {
-        output.int(self.0.len()).newline().list(&self.0);
+        bijection::write_list(output.int(self.0.len()).newline(), &self.0);
     }
 }
 
 impl Wire<usize> for Answer {
     fn read(input: &mut Reader, &n: &usize) -> Result<Self, Fault> {
-        input.list(n, Reader::read).map(Self)
+        bijection::read_list(input, n).map(Self)
     }
 
     fn write(&self, output: &mut Writer) {
-        output.list(&self.0);
+        bijection::write_list(output, &self.0);
     }
 }

@@ -1,7 +1,7 @@
 //! The oracle against a naive model, and the strategy against the oracle.
 
-use querent_core::host::Status;
-use querent_core::testing::{generate, judge, play, record, solve, validate};
+use querent_core::host::{Operation, Request, Status};
+use querent_core::testing::{Script, generate, judge, play, record, solve, validate};
 use ternary::plugin;
 
 const BIJECTIONS: [&str; 6] = ["012", "021", "102", "120", "201", "210"];
@@ -109,6 +109,25 @@ fn the_dialogue_is_the_same_with_typed_values_and_with_text() {
 }
 
 #[test]
+fn an_answer_reads_the_same_however_it_is_spaced_and_split() {
+    let key = BIJECTIONS.repeat(5);
+    let text = input(&key);
+    let request = Request { input: text.as_bytes(), ..Request::new(Operation::Judge) };
+    for gap in [" ", "  ", "\t", "\r\n"] {
+        for (split, chunk) in (1..key.len()).zip((0..12).cycle()) {
+            let answer = format!("! {}{gap}{}", key[..split].join(" "), key[split..].join(" "));
+            let status = |output: String| {
+                let script = Script { incoming: output.as_bytes(), chunk, ..Script::default() };
+                script.call(&plugin(), &request).outcome.status
+            };
+            assert_eq!(status(format!("{answer}{gap}")), Status::Done);
+            assert_eq!(status(format!("{answer} 012 012 ")), Status::Surplus);
+            assert_eq!(status(format!("{answer}0 ")), Status::Rejected);
+        }
+    }
+}
+
+#[test]
 fn invalid_inputs_are_refused_with_their_place_and_rule() {
     let too_many_tests = format!("10001\n{}", "1 012\n".repeat(10_001));
     let too_many_digits = format!("2\n1 012\n1000000\n{}", "012 ".repeat(1_000_000));
@@ -116,6 +135,7 @@ fn invalid_inputs_are_refused_with_their_place_and_rule() {
         ("0", "the number of tests must be from 1"),
         ("1\n0", "line 2, column 1: n must be from 1 to 1000000"),
         ("1\n2\n012 011", "line 3, column 5: a bijection must be 012, 021"),
+        ("1\n5\n012 021 102 122 201", "line 3, column 13: a bijection must be"),
         ("1\n1\n013", "not `013`"),
         ("1\n1\n0120", "not `0120`"),
         ("1\n1000000\n012", "ends too early, after line 3: a bijection is missing"),
