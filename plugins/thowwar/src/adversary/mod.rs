@@ -91,7 +91,10 @@ impl Oracle<Thowwar> for Adversary {
         {
             self.story.change(&changes);
         }
-        check_answer(self.story.kinds(), answer)
+        check_answer(self.story.kinds(), answer).map_err(|fault| match self.story.fits(&answer.0) {
+            true => Fault::new(format!("it fits the replies, but so does a string where {fault}")),
+            false => fault,
+        })
     }
 
     fn secret(&self) -> Option<Crowd> {

@@ -60,6 +60,12 @@ impl Story {
         self.told.iter().all(holds)
     }
 
+    /// Whether these kinds would have given the same replies.
+    pub fn fits(&self, kinds: &[Kind]) -> bool {
+        let changes: Vec<_> = kinds.iter().copied().enumerate().collect();
+        kinds.len() == self.kinds.len() && self.allows(&changes)
+    }
+
     /// Whether each of this T's rooms has two other Ts.
     pub fn can_spare(&self, thowwar: Person) -> bool {
         self.told.iter().all(|told| !told.inside[thowwar] || told.census[Kind::T] > 2)

@@ -77,6 +77,16 @@ fn an_answer_is_accepted_exactly_when_no_other_crowd_fits() {
 fn a_guess_after_812_random_rooms_is_refuted() {
     let outcome = guess_after_random_rooms(400, 812, &mut Dice(4)).outcome;
     assert_eq!(outcome.status, Status::Rejected);
+    assert!(outcome.message.contains("it fits the replies, but so does"), "{}", outcome.message);
+}
+
+#[test]
+fn an_answer_that_contradicts_a_reply_is_plainly_wrong() {
+    for (answer, message) in [("FTM", "query: person 1 is"), ("TFMM", "query: the string of types")]
+    {
+        let outcome = face(3, &format!("? 2 1 2\n! {answer}\n")).outcome;
+        assert!(outcome.message.contains(message), "{}", outcome.message);
+    }
 }
 
 #[test]
