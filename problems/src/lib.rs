@@ -1,0 +1,25 @@
+//! The problems that are built into the runner, because `cargo install` copies only an executable.
+
+use include_dir::{Dir, include_dir};
+use querent_core::abi::Table;
+
+/// A problem's folder, and its plugin linked statically.
+pub struct Bundled {
+    pub id: &'static str,
+    pub folder: Dir<'static>,
+    pub table: &'static Table,
+}
+
+pub static PROBLEMS: [Bundled; 3] = [
+    Bundled { id: "lcs", folder: include_dir!("$CARGO_MANIFEST_DIR/lcs"), table: &lcs::PLUGIN },
+    Bundled {
+        id: "ternary",
+        folder: include_dir!("$CARGO_MANIFEST_DIR/ternary"),
+        table: &ternary::PLUGIN,
+    },
+    Bundled {
+        id: "thowwar",
+        folder: include_dir!("$CARGO_MANIFEST_DIR/thowwar"),
+        table: &thowwar::PLUGIN,
+    },
+];

@@ -1,0 +1,273 @@
+//! `problem.toml`; see `docs/manifest.md`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::limits::Limits;
+use crate::names::{self, Unknown};
+
+pub const FILE: &str = "problem.toml";
+pub const FORMAT: u32 = 1;
+/// The most cases that one entry of a group may generate.
+const MAX_COUNT: u32 = 100_000;
+
+/// Values for a generator's parameters.
+pub type Params = BTreeMap<String, i64>;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub format: u32,
+    pub id: String,
+    pub title: String,
+    pub plugin: Plugin,
+    pub limits: Limits,
+    #[serde(default)]
+    pub params: IndexMap<String, Param>,
+    pub oracles: IndexMap<String, String>,
+    #[serde(default)]
+    pub strategies: IndexMap<String, String>,
+    #[serde(default)]
+    pub generators: IndexMap<String, Generator>,
+    #[serde(default, rename = "group")]
+    pub groups: Vec<Group>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plugin {
+    pub name: String,
+    #[serde(rename = "crate")]
+    pub source: Option<PathBuf>,
+    pub library: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Param {
+    pub min: i64,
+    pub max: i64,
+    default: Option<i64>,
+    #[serde(default)]
+    pub about: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a description, or a table with `about` and `params`"
+)]
+pub enum Generator {
+    Plain(String),
+    WithParams { about: String, params: Vec<String> },
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    pub name: String,
+    #[serde(default)]
+    pub about: String,
+    #[serde(default)]
+    pub points: f64,
+    #[serde(default)]
+    pub whole_points: bool,
+    #[serde(default)]
+    pub params: Params,
+    pub cases: Vec<Spanned<Entry>>,
+}
+
+/// One or more cases of a group.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub generator: Option<String>,
+    #[serde(default)]
+    pub params: Params,
+    pub count: Option<u32>,
+    pub input: Option<PathBuf>,
+    pub name: Option<String>,
+    pub text: Option<String>,
+}
+
+/// What a report needs to know of a group that gives points.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scoring {
+    pub name: String,
+    pub points: f64,
+    pub whole_points: bool,
+}
+
+impl Param {
+    pub fn default_value(&self) -> i64 {
+        self.default.unwrap_or(self.max)
+    }
+}
+
+impl Generator {
+    pub fn about(&self) -> &str {
+        let (Self::Plain(about) | Self::WithParams { about, .. }) = self;
+        about
+    }
+
+    fn takes(&self, param: &str) -> bool {
+        match self {
+            Self::Plain(_) => true,
+            Self::WithParams { params, .. } => params.iter().any(|taken| taken == param),
+        }
+    }
+}
+
+impl Manifest {
+    /// `file` names it in errors.
+    pub fn parse(text: &str, file: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: Spanned<u32>,
+        }
+        // A later format may have keys that we do not know, so its number is read first.
+        let Version { format } = names::parse_toml(text, file)?;
+        if *format.get_ref() != FORMAT {
+            let message = format!("this runner reads format {FORMAT}\nUpgrade the runner.");
+            return Err(names::located(file, text, format.span().start, &message));
+        }
+        let manifest: Self = names::parse_toml(text, file)?;
+        manifest.check().map_err(|message| format!("{file}: {message}"))?;
+        for group in &manifest.groups {
+            for entry in &group.cases {
+                let checked = manifest.check_entry(group, entry.get_ref());
+                checked.map_err(|error| {
+                    names::located(file, text, entry.span().start, &error.to_string())
+                })?;
+            }
+        }
+        Ok(manifest)
+    }
+
+    fn check(&self) -> crate::Result<()> {
+        let is_plain = |letter| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '_');
+        let groups = self.groups.iter().map(|group| &group.name);
+        for name in [&self.id, &self.plugin.name].into_iter().chain(groups) {
+            if name.is_empty() || !name.chars().all(is_plain) {
+                return Err(format!("the name `{name}` must be of a-z, 0-9, `-` and `_`").into());
+            }
+        }
+        if self.oracles.is_empty() {
+            return Err("[oracles] must name at least one".into());
+        }
+        for (name, param) in &self.params {
+            if !(param.min..=param.max).contains(&param.default_value()) {
+                return Err(format!("parameter `{name}` needs min <= default <= max").into());
+            }
+        }
+        for generator in self.generators.values() {
+            if let Generator::WithParams { params, .. } = generator
+                && let Some(name) = params.iter().find(|name| !self.params.contains_key(*name))
+            {
+                return Err(Unknown::new("parameter", name, self.params.keys()).into());
+            }
+        }
+        for (index, group) in self.groups.iter().enumerate() {
+            let name = &group.name;
+            if self.groups[..index].iter().any(|earlier| earlier.name == *name) {
+                return Err(format!("two groups are named `{name}`").into());
+            } else if !(group.points.is_finite() && group.points >= 0.0) {
+                return Err(format!("group `{name}` needs points of 0 or more").into());
+            } else if let Some(key) =
+                group.params.keys().find(|key| !self.params.contains_key(*key))
+            {
+                return Err(Unknown::new("parameter", key, self.params.keys()).into());
+            }
+        }
+        Ok(self.limits.check()?)
+    }
+
+    fn check_entry(&self, group: &Group, entry: &Entry) -> crate::Result<()> {
+        let plain = entry.params.is_empty() && entry.count.is_none();
+        match (&entry.generator, &entry.input, &entry.name, &entry.text) {
+            (Some(_), None, None, None) if entry.count > Some(MAX_COUNT) => {
+                Err(format!("`count` may be at most {MAX_COUNT}").into())
+            }
+            (Some(generator), None, None, None) => {
+                self.entry_params(group, entry, generator).map(drop)
+            }
+            (None, Some(_), None, None) | (None, None, Some(_), Some(_)) if plain => Ok(()),
+            _ => Err("a case has either `generator` (with `params` and `count`), or `input`, or \
+                      `name` and `text`"
+                .into()),
+        }
+    }
+
+    /// The parameters of a group's generated entry.
+    pub fn entry_params(
+        &self,
+        group: &Group,
+        entry: &Entry,
+        generator: &str,
+    ) -> crate::Result<Params> {
+        let taken = self.params_of(generator)?;
+        let mut given = group.params.clone();
+        given.retain(|name, _| taken.contains_key(name.as_str()));
+        given.extend(entry.params.clone());
+        self.complete_params(generator, &given)
+    }
+
+    /// The parameters that a generator takes.
+    pub fn params_of(&self, generator: &str) -> Result<IndexMap<&str, &Param>, Unknown> {
+        let unknown = || Unknown::new("generator", generator, self.generators.keys());
+        let generator = self.generators.get(generator).ok_or_else(unknown)?;
+        let all = self.params.iter().map(|(name, param)| (name.as_str(), param));
+        Ok(all.filter(|(name, _)| generator.takes(name)).collect())
+    }
+
+    /// Checks the given values, and adds the defaults of the rest.
+    pub fn complete_params(&self, generator: &str, given: &Params) -> crate::Result<Params> {
+        let taken = self.params_of(generator)?;
+        for (name, value) in given {
+            let unknown = || Unknown::new("parameter", name, taken.keys());
+            let Param { min, max, .. } = taken.get(name.as_str()).ok_or_else(unknown)?;
+            if !(min..=max).contains(&value) {
+                return Err(
+                    format!("parameter {name} must be from {min} to {max}, not {value}").into()
+                );
+            }
+        }
+        let value =
+            |name: &str, param: &Param| given.get(name).copied().unwrap_or(param.default_value());
+        Ok(taken.into_iter().map(|(name, param)| (name.into(), value(name, param))).collect())
+    }
+
+    pub fn scoring(&self) -> Vec<Scoring> {
+        let scored = self.groups.iter().filter(|group| group.points > 0.0);
+        scored
+            .map(|group| Scoring {
+                name: group.name.clone(),
+                points: group.points,
+                whole_points: group.whole_points,
+            })
+            .collect()
+    }
+}
+
+/// The entry that was asked for, or else the first.
+pub fn choose<'a, T>(
+    kind: &'static str,
+    entries: &'a IndexMap<String, T>,
+    name: Option<&str>,
+) -> crate::Result<&'a str> {
+    match (name, entries.first()) {
+        (Some(name), _) => match entries.get_key_value(name) {
+            Some((name, _)) => Ok(name),
+            None => Err(Unknown::new(kind, name, entries.keys()).into()),
+        },
+        (None, Some((first, _))) => Ok(first),
+        (None, None) => {
+            Err(format!("this problem has no {kind}\nAdd one to its plugin and manifest.").into())
+        }
+    }
+}

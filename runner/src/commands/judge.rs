@@ -1,0 +1,80 @@
+use std::io::{IsTerminal, Write, stdin};
+use std::path::PathBuf;
+
+use super::options::{InputArgs, ResourceArgs, RuleArgs};
+use crate::process::Confinement;
+use crate::record::Verdict;
+use crate::report::{style, write_transcript};
+use crate::worker::{Detail, Job, Keep, Pool};
+use crate::{Result, Status, catalog};
+
+/// Be the judge on stdin and stdout, for one input
+///
+/// Only the protocol goes to stdout; the verdict goes to stderr. You can play by typing. With no
+/// input given, one is generated.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runner judge lcs --param n=6 --param k=3
+  mkfifo pipe && runner judge lcs --input 1.in <pipe | ./sol >pipe")]
+pub struct Args {
+    /// A problem's id, or the path of its folder
+    problem: String,
+    /// Afterwards, show the dialogue on stderr
+    #[arg(long)]
+    transcript: bool,
+    #[command(flatten)]
+    inputs: InputArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
+}
+
+pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
+    let problem = catalog::find(&args.problem, places)?;
+    let cases = args.inputs.choose_or_generate(&problem)?;
+    if cases.len() > 1 {
+        return Err(format!(
+            "judge takes one input, not {}\nChoose one, or use `runner play`.",
+            cases.len()
+        )
+        .into());
+    }
+    let case = cases.get(0);
+    let mut pool = Pool::start_on_stdio(args.rules.setup(
+        &problem,
+        &ResourceArgs::default(),
+        Confinement::On,
+    )?)?;
+    if stdin().is_terminal() {
+        let id = &args.problem;
+        style::note(format_args!(
+            "you are the solver; `runner show {id}` gives the protocol, and Ctrl-D gives up"
+        ));
+    }
+    let keep = Keep {
+        detail: if args.transcript { Detail::Whole } else { Detail::Least },
+        final_input: false,
+    };
+    let played = pool
+        .run_one(Job::Judge { input: case.input.clone(), keep })?
+        .into_played(|| case.origin())?;
+
+    let mut report = Vec::new();
+    write_transcript(&mut report, &played.transcript, "")?;
+    let (verdict, colour) = (played.verdict, style::of_verdict(played.verdict));
+    write!(report, "{colour}{verdict}{colour:#}: ")?;
+    match (verdict, played.queries) {
+        (Verdict::Ac, Some(queries)) => {
+            writeln!(
+                report,
+                "{queries} {}, score {:.4}",
+                if queries == 1 { "query" } else { "queries" },
+                played.score
+            )?;
+        }
+        _ => writeln!(report, "{}", played.message)?,
+    }
+    // The exit status must give the verdict even if nobody reads stderr.
+    let _ = anstream::stderr().write_all(&report);
+    Ok(verdict.status())
+}

@@ -1,0 +1,118 @@
+//! Building a plugin's crate. Cargo decides what is stale, but even its no-op takes 50 ms, so a
+//! stamp of the files that it last used lets us skip it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, At};
+use crate::report::style;
+use crate::{Result, solver};
+
+#[derive(Serialize, Deserialize)]
+struct Stamp {
+    library: PathBuf,
+    /// The library, and each file that went into it, with its time of change and size.
+    files: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+}
+
+/// The library of the crate in `source`, up to date.
+pub(super) fn build(source: &Path, name: &str) -> Result<PathBuf> {
+    let source = source.canonicalize().at("open", source)?;
+    let key = solver::digest([source.as_os_str().as_encoded_bytes(), name.as_bytes()]);
+    let stamp_path = files::cache_folder()?.join("plugins").join(key);
+    let stamp =
+        fs::read(&stamp_path).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
+    if let Some(stamp) = stamp
+        && stamp.files.iter().all(|(path, then)| state(path) == *then)
+    {
+        return Ok(stamp.library);
+    }
+
+    let workspace = cargo(&source, &["locate-project", "--workspace", "--message-format=plain"])?;
+    let root = Path::new(String::from_utf8_lossy(&workspace.stdout).trim_end()).with_file_name("");
+    style::note(format_args!("building the plugin in {}", source.display()));
+    let started = SystemTime::now();
+    // In a shared target directory, two plugins of one name would overwrite each other.
+    let target = root.join("target");
+    let flags =
+        ["build", "--release", "--lib", "--quiet", "--message-format=json-render-diagnostics"];
+    let built =
+        cargo(&source, &[&flags[..], &["--target-dir", &target.to_string_lossy()]].concat())?;
+    let artifacts: Vec<Artifact> = built
+        .stdout
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(line).ok())
+        .collect();
+    let file_name = libloading::library_filename(name);
+    let mut outputs = artifacts.iter().flat_map(|artifact| &artifact.filenames);
+    let library = outputs.find(|path| path.ends_with(&file_name)).cloned().ok_or_else(|| {
+        format!(
+            "the crate in {} built no {}\nIt needs `crate-type = [\"cdylib\"]`, and `plugin.name` in \
+             the manifest must be its library's name.",
+            source.display(),
+            file_name.display()
+        )
+    })?;
+
+    let mut used = sources(&library)?;
+    used.extend(artifacts.into_iter().map(|artifact| artifact.manifest_path));
+    // A file that was saved during the build may not be in the library, so it must not be stamped.
+    if used.iter().all(|path| state(path).is_some_and(|(changed, _)| changed < started)) {
+        used.extend([root.join("Cargo.toml"), root.join("Cargo.lock"), library.clone()]);
+        let files = used.into_iter().map(|path| (path.clone(), state(&path))).collect();
+        // Without a stamp, or with a torn one, the next run merely asks cargo again.
+        let _ = files::write(
+            &stamp_path,
+            serde_json::to_vec(&Stamp { library: library.clone(), files })?,
+        );
+    }
+    Ok(library)
+}
+
+/// A `compiler-artifact` message of cargo's.
+#[derive(Deserialize)]
+struct Artifact {
+    manifest_path: PathBuf,
+    filenames: Vec<PathBuf>,
+}
+
+fn state(path: &Path) -> Option<(SystemTime, u64)> {
+    let file = path.metadata().ok()?;
+    Some((file.modified().ok()?, file.len()))
+}
+
+/// The source files in cargo's dep-info file, a Makefile rule in which `\ ` is a space.
+fn sources(library: &Path) -> Result<Vec<PathBuf>> {
+    let rule =
+        files::read_text(&library.with_extension("d"), files::MAX_TEXT_MIB)?.replace("\\ ", "\0");
+    Ok(rule.trim_end().split(' ').skip(1).map(|path| path.replace('\0', " ").into()).collect())
+}
+
+fn cargo(source: &Path, arguments: &[&str]) -> Result<Output> {
+    let program = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(source).stdin(Stdio::null());
+    let output = command.output().map_err(|error| {
+        format!(
+            "cannot run cargo to build the plugin in {}: {error}\nInstall Rust (https://rustup.rs), \
+             or use a folder that has the built library in place of the crate.",
+            source.display()
+        )
+    })?;
+    match output.status.success() {
+        true => Ok(output),
+        false => {
+            let message = String::from_utf8_lossy(&output.stderr);
+            Err(format!(
+                "the plugin in {} does not build:\n{}",
+                source.display(),
+                message.trim_end()
+            )
+            .into())
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Landlock: a program opens only what it is granted, and cannot reach outside processes.
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::Path;
+
+use landlock::{
+    ABI, Access, AccessFs, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
+};
+use rustix::fs::{FileType, Mode, OFlags, fstat, open};
+use rustix::io::Errno;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use super::Sandbox;
+
+const PATH_ONLY: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
+
+/// A sandbox's paths, opened.
+pub(in crate::process) struct Grants(Vec<Grant>);
+
+struct Grant {
+    file: OwnedFd,
+    is_folder: bool,
+    writable: bool,
+}
+
+/// The kernel's Landlock ABI; below 1 if it has none.
+pub(super) fn kernel_abi() -> i32 {
+    const GET_VERSION: u32 = 1;
+    // SAFETY: with this flag the call reads no memory and creates nothing.
+    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, GET_VERSION) as i32 }
+}
+
+impl Grant {
+    fn open(path: &Path, writable: bool) -> Result<Self, Errno> {
+        let file = open(path, PATH_ONLY, Mode::empty())?;
+        let is_folder = FileType::from_raw_mode(fstat(&file)?.st_mode).is_dir();
+        Ok(Self { file, is_folder, writable })
+    }
+}
+
+impl Grants {
+    pub fn open(sandbox: &Sandbox) -> io::Result<Self> {
+        // A folder that holds a secret is granted entry by entry, which may be thousands.
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?;
+        let read = sandbox.read.iter().map(|path| Grant::open(path, false));
+        let write = sandbox.write.iter().map(|path| Grant::open(path, true));
+        let reachable =
+            read.chain(write).filter(|grant| !matches!(grant, Err(Errno::NOENT | Errno::ACCESS)));
+        Ok(Self(reachable.collect::<Result<_, _>>()?))
+    }
+
+    pub(super) fn ruleset(&self, abi: i32, folder: &Path) -> io::Result<OwnedFd> {
+        let abi = ABI::from(abi);
+        let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi));
+        if !Scope::from_all(abi).is_empty() {
+            ruleset = ruleset.and_then(|ruleset| ruleset.scope(Scope::from_all(abi)));
+        }
+        let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
+        for grant in self.0.iter().chain([&Grant::open(folder, true)?]) {
+            let mut access =
+                if grant.writable { AccessFs::from_all(abi) } else { AccessFs::from_read(abi) };
+            if !grant.is_folder {
+                access &= AccessFs::from_file(abi);
+            }
+            ruleset = ruleset
+                .add_rule(PathBeneath::new(&grant.file, access))
+                .map_err(io::Error::other)?;
+        }
+        Option::from(ruleset).ok_or_else(|| io::Error::other("the kernel made no Landlock ruleset"))
+    }
+}
+
+/// Adds the caller's own folder in `/proc`, which sanitizers and runtimes read, and enters the
+/// ruleset. The crate's way to do this may allocate, which a `vfork` child must not.
+pub(super) fn restrict_self(ruleset: &OwnedFd) -> io::Result<()> {
+    /// `struct landlock_path_beneath_attr`.
+    #[repr(C, packed)]
+    struct Rule(u64, i32);
+    const PATH_BENEATH: u32 = 1;
+
+    let own = open(c"/proc/self", PATH_ONLY, Mode::empty())?;
+    let rule = Rule((AccessFs::ReadFile | AccessFs::ReadDir).bits(), own.as_raw_fd());
+    let ruleset = ruleset.as_raw_fd();
+    // SAFETY: both descriptors are open, and `rule` has the kernel's layout and outlives the call.
+    let failed = unsafe {
+        libc::syscall(libc::SYS_landlock_add_rule, ruleset, PATH_BENEATH, &raw const rule, 0) != 0
+            || libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0) != 0
+    };
+    if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
+}

@@ -1,0 +1,115 @@
+//! Two one-way streams, used so that a write never blocks a read.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, poll};
+
+use super::wait_for_any;
+
+/// What is written waits in a queue, and goes out when we next read. So the replies to queries that
+/// came together share one system call, and a peer that writes much before it reads is no trouble.
+pub struct Duplex {
+    input: File,
+    /// `None` once we have closed it, or the peer has.
+    output: Option<File>,
+    queue: VecDeque<u8>,
+    closing: bool,
+}
+
+impl Duplex {
+    /// `output` must not block, and `input` must.
+    pub(super) fn new(input: OwnedFd, output: OwnedFd) -> Self {
+        let (input, output) = (input.into(), Some(output.into()));
+        Self { input, output, queue: VecDeque::new(), closing: false }
+    }
+
+    /// Uses a user's stdin and stdout, whose flags are shared with others and so not ours to change.
+    pub fn borrowing(input: OwnedFd, output: OwnedFd) -> Self {
+        let output = File::from(output);
+        // Opening a pipe again gives it flags of its own. Writes to anything else may block.
+        let is_pipe = output.metadata().is_ok_and(|file| file.file_type().is_fifo());
+        let mut options = File::options();
+        options.write(true).custom_flags(libc::O_NONBLOCK);
+        let own = is_pipe.then(|| options.open(format!("/proc/self/fd/{}", output.as_raw_fd())));
+        Self::new(input, own.and_then(Result::ok).unwrap_or(output).into())
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) {
+        if self.output.is_some() {
+            self.queue.extend(bytes);
+        }
+    }
+
+    /// Closes the output as soon as the queue is empty.
+    pub fn close(&mut self) {
+        self.closing = true;
+    }
+
+    /// Waits for input, sending the queue meanwhile. A signal gives `Interrupted`.
+    pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let (true, Some(output)) = (self.send()?, &self.output) {
+            let mut files =
+                [PollFd::new(&self.input, PollFlags::IN), PollFd::new(output, PollFlags::OUT)];
+            poll(&mut files, None)?;
+            if !files[0].revents().is_empty() {
+                break;
+            }
+        }
+        self.input.read(buffer)
+    }
+
+    /// Waits until the whole queue is sent, or the peer is gone.
+    pub fn flush(&mut self) -> io::Result<()> {
+        while let (true, Some(output)) = (self.send()?, &self.output) {
+            poll(&mut [PollFd::new(output, PollFlags::OUT)], None)?;
+        }
+        Ok(())
+    }
+
+    /// Sends what fits, and says whether some of the queue is left.
+    pub fn send(&mut self) -> io::Result<bool> {
+        while let (Some(output), false) = (&mut self.output, self.queue.is_empty()) {
+            match output.write(self.queue.as_slices().0) {
+                Ok(count) => drop(self.queue.drain(..count)),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(true),
+                // What the peer wrote before it stopped reading must still be judged.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => self.output = None,
+                Err(error) => return Err(error),
+            }
+        }
+        self.queue.clear();
+        if self.closing {
+            self.output = None;
+        }
+        Ok(false)
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.closing
+    }
+
+    pub fn has_queued(&self) -> bool {
+        !self.queue.is_empty()
+    }
+
+    /// Whether a read would return within `patience`.
+    pub fn has_input(&self, patience: Duration) -> io::Result<bool> {
+        Ok(wait_for_any(&[self.input.as_fd()], patience)?[0])
+    }
+
+    pub fn input_is_terminal(&self) -> bool {
+        self.input.is_terminal()
+    }
+}
+
+/// The input, to wait on beside other files.
+impl AsFd for Duplex {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.input.as_fd()
+    }
+}

@@ -1,0 +1,136 @@
+//! The keeper, as its owner sees it.
+
+mod meter;
+mod scratch;
+mod serve;
+mod spawn;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::process::Child;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+pub use serve::keep;
+
+use super::{Confinement, Ending, Launch, Link, Process, Role, wait_for_any};
+
+#[derive(Serialize, Deserialize)]
+enum Order {
+    /// Comes with stdin, then stdout unless that is to join stderr. `launch` is `None` for the same
+    /// as last time, and `cores` is empty to leave them as they are.
+    Start { launch: Option<Box<Launch>>, cores: Vec<usize> },
+    /// Ignored when nothing runs.
+    Stop,
+}
+
+/// Each `Start` gets one `Failed`, or one `Started` and then one `Ended`.
+#[derive(Serialize, Deserialize)]
+enum News {
+    Failed(String),
+    Started,
+    Ended(Ending),
+}
+
+/// A process that runs programs for us, one at a time. Dropping it kills whatever it runs.
+pub struct Keeper {
+    child: Child,
+    link: Link,
+    last_launch: Option<Launch>,
+    awaiting_start: bool,
+}
+
+impl Keeper {
+    pub fn new(confinement: Confinement) -> io::Result<Self> {
+        let (child, mut link) = Role::Keeper.spawn()?;
+        link.send(&confinement, &[])?;
+        Ok(Self { child, link, last_launch: None, awaiting_start: false })
+    }
+
+    /// Runs a program to its end, or stops it after `timeout`. Without `stdout`, all that it prints
+    /// is in the ending's `stderr`.
+    pub fn run(
+        &mut self,
+        launch: &Launch,
+        stdin: Option<&File>,
+        stdout: Option<&File>,
+        timeout: Duration,
+    ) -> io::Result<Ending> {
+        let nothing = File::open("/dev/null")?;
+        self.start(launch, Vec::new(), stdin.unwrap_or(&nothing).as_fd(), stdout.map(File::as_fd))?;
+        let deadline = Instant::now() + timeout;
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            if let Some(ending) = self.ending_within(left)? {
+                return Ok(ending);
+            }
+        }
+        self.kill()
+    }
+
+    pub(super) fn process(&self) -> Process {
+        Process(self.child.id())
+    }
+
+    pub(super) fn start(
+        &mut self,
+        launch: &Launch,
+        cores: Vec<usize>,
+        stdin: BorrowedFd,
+        stdout: Option<BorrowedFd>,
+    ) -> io::Result<()> {
+        let is_new = self.last_launch.as_ref() != Some(launch);
+        let launch = is_new.then(|| Box::new(self.last_launch.insert(launch.clone()).clone()));
+        let files: Vec<_> = [Some(stdin), stdout].into_iter().flatten().collect();
+        self.awaiting_start = true;
+        self.link.send(&Order::Start { launch, cores }, &files)
+    }
+
+    /// Waits until the program exists.
+    pub(super) fn started(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.awaiting_start) {
+            self.news()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn stop(&mut self) -> io::Result<()> {
+        self.link.send(&Order::Stop, &[])
+    }
+
+    /// `None` after the timeout or a signal.
+    pub(super) fn ending_within(&mut self, timeout: Duration) -> io::Result<Option<Ending>> {
+        self.started()?;
+        match wait_for_any(&[self.link.as_fd()], timeout)?[0] {
+            true => self.news(),
+            false => Ok(None),
+        }
+    }
+
+    pub(super) fn kill(&mut self) -> io::Result<Ending> {
+        self.stop()?;
+        self.started()?;
+        self.news()?.ok_or_else(|| io::Error::other("the keeper started a program twice"))
+    }
+
+    fn news(&mut self) -> io::Result<Option<Ending>> {
+        let lost = |error| io::Error::other(format!("the program's keeper is gone: {error}"));
+        match self.link.receive().map_err(lost)?.0 {
+            News::Failed(reason) => {
+                self.last_launch = None;
+                Err(io::Error::other(reason))
+            }
+            News::Started => Ok(None),
+            News::Ended(ending) => Ok(Some(ending)),
+        }
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        self.link.hang_up();
+        // There is nothing left to do about a keeper that cannot be waited for.
+        let _ = self.child.wait();
+    }
+}

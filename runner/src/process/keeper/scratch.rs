@@ -1,0 +1,79 @@
+//! The private folder that a program starts in.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
+
+use walkdir::os::unix::MetadataExt;
+
+/// Most programs write nothing, so one folder serves until a program leaves something in it.
+pub(super) struct Scratch {
+    folder: Option<PathBuf>,
+    discard: Sender<PathBuf>,
+}
+
+impl Scratch {
+    /// Used folders go to `discard`, whose reader must [`remove`] them.
+    pub fn new(discard: Sender<PathBuf>) -> Self {
+        Self { folder: None, discard }
+    }
+
+    pub fn folder(&mut self) -> io::Result<&Path> {
+        let folder = match self.folder.take() {
+            Some(folder) => folder,
+            None => {
+                let mut builder = tempfile::Builder::new();
+                builder.prefix("querent-").permissions(Permissions::from_mode(0o700));
+                builder.tempdir()?.keep()
+            }
+        };
+        Ok(self.folder.insert(folder))
+    }
+
+    pub fn reset(&mut self) {
+        let is_empty = |folder| fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none());
+        if !self.folder.as_ref().is_none_or(is_empty) {
+            self.give_up_folder();
+        }
+    }
+
+    fn give_up_folder(&mut self) {
+        if let Some(folder) = self.folder.take() {
+            self.discard.send(folder).expect("the reader outlives every sender");
+        }
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        self.give_up_folder();
+    }
+}
+
+/// Removes a folder, even if it holds folders that were made unreadable.
+pub(super) fn remove(folder: PathBuf) {
+    if fs::remove_dir_all(&folder).is_ok() {
+        return;
+    }
+    let mut closed = vec![folder.clone()];
+    while let Some(next) = closed.pop() {
+        // Nobody is left to tell, and a folder in the temporary directory does no harm.
+        let _ = fs::set_permissions(&next, Permissions::from_mode(0o700));
+        let entries = fs::read_dir(next).into_iter().flatten().flatten();
+        let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        closed.extend(folders.map(|entry| entry.path()));
+    }
+    let _ = fs::remove_dir_all(folder);
+}
+
+/// Whether the files in a folder take more than `limit` bytes, each counted as at least one block.
+pub(super) fn exceeds(folder: &Path, limit: u64) -> bool {
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().flatten();
+    let mut total = 0;
+    entries.filter_map(|entry| entry.metadata().ok()).any(|file| {
+        total += (file.blocks() * 512).max(4096);
+        total > limit
+    })
+}

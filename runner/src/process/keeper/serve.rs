@@ -1,0 +1,153 @@
+//! The keeper's own loop.
+
+use std::collections::VecDeque;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::mpsc;
+use std::time::Instant;
+
+use rustix::process::{getpid, set_child_subreaper};
+
+use super::meter::Meter;
+use super::scratch::{self, Scratch};
+use super::spawn::{self, Prepared, Spawned};
+use super::{News, Order};
+use crate::process::confine::Jail;
+use crate::process::{Confinement, Ending, Link, Role, TICK, placement, wait_for_any};
+
+/// How much of the start of stderr is kept, and how much of the end.
+const STDERR_KEPT: usize = 4096;
+
+/// The `main` of a keeper. It returns when its link closes, with nothing left running.
+pub fn keep() -> io::Result<()> {
+    let mut link = Role::Keeper.take_link()?;
+    set_child_subreaper(Some(getpid()))?;
+    spawn::shed_inheritance()?;
+    let Ok((confinement, _)) = link.receive() else { return Ok(()) };
+    // System call filters are slow to install, so one thread takes them on for good, and its
+    // children inherit them. This thread stays free to remove folders, which may need `chmod`.
+    let (discard, discarded) = mpsc::channel();
+    let server = std::thread::spawn(move || serve(link, confinement, Scratch::new(discard)));
+    discarded.into_iter().for_each(scratch::remove);
+    server.join().map_err(|_| io::Error::other("the keeper panicked"))
+}
+
+fn serve(mut link: Link, confinement: Confinement, mut scratch: Scratch) {
+    let jail = Jail::enter(confinement).map_err(|error| format!("cannot confine: {error}"));
+    let mut prepared = Err(String::new());
+    let mut held_on = Vec::new();
+    while let Ok((order, files)) = link.receive() {
+        let Order::Start { launch, cores } = order else { continue };
+        if !cores.is_empty() && cores != held_on {
+            placement::restrict(None, &cores);
+            held_on = cores;
+        }
+        if let Some(launch) = launch {
+            prepared = Prepared::new(*launch).map_err(|error| error.to_string());
+        }
+        let news = match (&jail, &prepared) {
+            (Ok(jail), Ok(program)) => {
+                match run(&mut link, jail.as_ref(), program, files, &mut scratch) {
+                    Ok(ending) => News::Ended(ending),
+                    Err(error) => {
+                        News::Failed(format!("cannot run {}: {error}", program.launch.command[0]))
+                    }
+                }
+            }
+            (Err(reason), _) | (_, Err(reason)) => News::Failed(reason.clone()),
+        };
+        // If the owner is gone, the next `receive` says so.
+        let _ = link.send(&news, &[]);
+        scratch.reset();
+    }
+}
+
+fn run(
+    link: &mut Link,
+    jail: Option<&Jail>,
+    program: &Prepared,
+    files: Vec<OwnedFd>,
+    scratch: &mut Scratch,
+) -> io::Result<Ending> {
+    let folder = match &program.launch.folder {
+        Some(folder) => folder,
+        None => scratch.folder()?,
+    };
+    let (pipe, its_stderr) = io::pipe()?;
+    let stdin = files.first().ok_or_else(|| io::Error::other("too many open files"))?.as_fd();
+    let stdout = files.get(1).map_or(its_stderr.as_fd(), OwnedFd::as_fd);
+    let child = program.spawn(jail, folder, [stdin, stdout, its_stderr.as_fd()])?;
+    drop((files, its_stderr));
+
+    let fresh_folder = program.launch.folder.is_none().then_some(folder);
+    let mut meter = Meter::new(child.process, program.launch.caps, fresh_folder);
+    let mut stderr = Stderr { pipe: Some(pipe), head: Vec::new(), tail: VecDeque::new(), total: 0 };
+    // Whatever goes wrong while watching, the program must not outlive it.
+    let watched = watch(link, &child, &mut meter, &mut stderr);
+    let mut ending = meter.kill_all();
+    watched?;
+    while stderr.pipe.is_some() {
+        stderr.read()?;
+    }
+    ending.stderr = stderr.into_text();
+    Ok(ending)
+}
+
+/// Returns when the main process ends, breaks a cap, or is to be stopped.
+fn watch(
+    link: &mut Link,
+    child: &Spawned,
+    meter: &mut Meter,
+    stderr: &mut Stderr,
+) -> io::Result<()> {
+    link.send(&News::Started, &[])?;
+    let mut next_look = Instant::now() + TICK;
+    loop {
+        let mut files = vec![child.exited.as_fd(), link.as_fd()];
+        files.extend(stderr.pipe.as_ref().map(PipeReader::as_fd));
+        // An order to stop stays unread here, and is then ignored like any that came too late.
+        match wait_for_any(&files, next_look.saturating_duration_since(Instant::now()))?[..] {
+            [true, ..] | [_, true, ..] => return Ok(()),
+            [.., true] => stderr.read()?,
+            _ => {}
+        }
+        if Instant::now() >= next_look {
+            if meter.over_a_cap() {
+                return Ok(());
+            }
+            next_look = Instant::now() + TICK;
+        }
+    }
+}
+
+struct Stderr {
+    pipe: Option<PipeReader>,
+    head: Vec<u8>,
+    tail: VecDeque<u8>,
+    total: usize,
+}
+
+impl Stderr {
+    fn read(&mut self) -> io::Result<()> {
+        let mut buffer = [0; 1 << 14];
+        let count = self.pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer))?;
+        if count == 0 {
+            self.pipe = None;
+        }
+        let (head, tail) = buffer[..count].split_at(count.min(STDERR_KEPT - self.head.len()));
+        self.head.extend(head);
+        self.tail.extend(&tail[tail.len().saturating_sub(STDERR_KEPT)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(STDERR_KEPT));
+        self.total += count;
+        Ok(())
+    }
+
+    fn into_text(mut self) -> String {
+        let left_out = self.total - self.head.len() - self.tail.len();
+        if left_out > 0 {
+            self.head.extend(format!("\n...[{left_out} more bytes]...\n").bytes());
+        }
+        self.head.extend(self.tail);
+        String::from_utf8_lossy(&self.head).into_owned()
+    }
+}

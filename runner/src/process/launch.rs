@@ -1,0 +1,104 @@
+//! What to start, and how it ended: the plain data that passes to and from a keeper.
+
+use std::fmt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Sandbox;
+
+/// The most processes and threads that a program may have at once.
+pub const MAX_TASKS: usize = 256;
+
+/// A program to run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    /// The absolute path of the executable, then its arguments.
+    pub command: Vec<String>,
+    /// The whole environment. `HOME` and `TMPDIR` default to the working folder.
+    pub env: Vec<(String, String)>,
+    /// The working folder, which the program may write in. `None` gives it a fresh, empty one.
+    pub folder: Option<PathBuf>,
+    /// Ignored by a keeper that does not confine.
+    pub sandbox: Sandbox,
+    pub caps: Caps,
+}
+
+impl Launch {
+    /// Whether, when confined, it can write only in a fresh folder and to devices.
+    pub fn writes_nothing_lasting(&self) -> bool {
+        self.folder.is_none()
+            && self.sandbox.write.iter().all(|path| path == std::path::Path::new("/dev/null"))
+    }
+}
+
+/// The limits that a keeper enforces, over the program and all its descendants.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Caps {
+    pub cpu: Duration,
+    pub memory_bytes: u64,
+    /// For any one file, and for all those in a fresh folder together.
+    pub file_bytes: u64,
+}
+
+/// How a program ended. None of its processes is left by the time this is known.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ending {
+    pub exit: Exit,
+    pub breach: Option<Breach>,
+    pub cpu: Duration,
+    pub peak_kib: u64,
+    /// The start and the end of stderr, not yet escaped.
+    pub stderr: String,
+}
+
+/// The end of a main process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    /// We killed it.
+    Stopped,
+}
+
+/// The cap that a program went past.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Breach {
+    Cpu,
+    Memory,
+    Tasks,
+    Disk,
+}
+
+impl From<ExitStatus> for Exit {
+    fn from(status: ExitStatus) -> Self {
+        status.code().map_or_else(|| Self::Signal(status.signal().unwrap_or(0)), Self::Code)
+    }
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let signal = match *self {
+            Self::Code(code) => return write!(formatter, "exited with code {code}"),
+            Self::Stopped => return write!(formatter, "was stopped"),
+            Self::Signal(signal) => signal,
+        };
+        let name = match signal {
+            libc::SIGABRT => "SIGABRT (an abort, a failed assertion or an uncaught exception)",
+            libc::SIGSEGV => "SIGSEGV (an invalid memory access)",
+            libc::SIGBUS => "SIGBUS (an invalid memory access)",
+            libc::SIGFPE => "SIGFPE (a division by zero, or its overflow)",
+            libc::SIGILL => "SIGILL (an illegal instruction)",
+            libc::SIGXFSZ => "SIGXFSZ (a file grew past its limit)",
+            libc::SIGSYS => "SIGSYS (a forbidden system call)",
+            other => match signal_hook::low_level::signal_name(other) {
+                Some(name) => name,
+                None => return write!(formatter, "was killed by signal {other}"),
+            },
+        };
+        write!(formatter, "was killed by {name}")
+    }
+}

@@ -1,0 +1,46 @@
+//! Everything that is particular to Linux: starting, confining, watching and ending processes.
+//!
+//! ```text
+//! runner ──socket── worker ──socket── keeper ── solver ── its descendants
+//!                     └─────────two pipes─────────┘
+//! ```
+//!
+//! A **worker** runs plugin code, so that a plugin's crash costs one match. It talks to the solver
+//! directly, with one read and one write for each query. A timer interrupts that read, and the
+//! worker then looks at why the solver is silent ([`Session`]). It dies with the runner.
+//!
+//! A **keeper** starts one program at a time, confined, and adopts its orphans. It drains stderr,
+//! enforces the limits on CPU, memory, tasks and disk, and kills every descendant when the main
+//! process ends. It holds no secret and runs no plugin. It is small, which matters because a child's
+//! peak memory starts at its parent's. When its socket closes, for whatever reason, it cleans up and
+//! exits: that is the one path by which a crash, Ctrl-C or `kill -9` leaves nothing behind.
+
+#![allow(unsafe_code)]
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("the runner needs Linux; on Windows use WSL 2, and on macOS a virtual machine");
+
+mod board;
+mod confine;
+mod duplex;
+mod keeper;
+mod launch;
+mod link;
+mod placement;
+mod roles;
+mod session;
+mod signals;
+mod sleep;
+mod tree;
+
+pub use board::Board;
+pub use confine::{Confinement, Sandbox, Secrets, check_confinement};
+pub use duplex::Duplex;
+pub use keeper::{Keeper, keep};
+pub use launch::{Breach, Caps, Ending, Exit, Launch, MAX_TASKS};
+pub use link::{Link, wait_for_any};
+pub use placement::Placement;
+pub use roles::{Role, become_worker, is_executable, make_executable, release_stdout};
+pub use session::{Report, Session, Stall};
+pub use signals::{TICK, catch_interrupt, interrupted};
+pub use tree::{Process, own_cpu_time};

@@ -1,0 +1,228 @@
+//! A running program that we talk to, and the limits that only its judge can see.
+
+use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use querent_core::host::Received;
+use querent_core::text::is_space;
+use rustix::fs::{OFlags, fcntl_setfl, fstat};
+
+use super::sleep::{self, Sleep};
+use super::{Duplex, Ending, Exit, Keeper, Launch, Placement, TICK, own_cpu_time, signals};
+
+/// Waiting for a core is not charged to a program, but it cannot go on for more wall limits than this.
+const MAX_SLOWDOWN: u32 = 40;
+
+/// Why the judge stopped a program that had broken none of its keeper's caps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stall {
+    /// It waits for us, and we for it.
+    Idle,
+    /// Its CPU time and its sleep add up to more than the wall limit.
+    Asleep,
+    /// It wrote more than the output limit.
+    Flooded,
+    /// The machine gives it almost no time to run.
+    Starved,
+}
+
+/// All that is known of a finished program.
+#[derive(Debug, Clone)]
+pub struct Report {
+    pub ending: Ending,
+    pub stall: Option<Stall>,
+    pub wall: Duration,
+    /// Whether its output ended in the middle of a token.
+    pub mid_token: bool,
+}
+
+pub struct Session {
+    keeper: Keeper,
+    pipes: Duplex,
+    stdin_inode: u64,
+    wall_limit: Duration,
+    output_left: u64,
+    began: Instant,
+    mid_token: bool,
+    waited: Duration,
+    slept: Duration,
+    last_sleep: Option<Sleep>,
+    stall: Option<Stall>,
+    ending: Option<Ending>,
+    /// The moment of the last look at the load, and the time that the match had used by then.
+    reviewed: (Instant, Duration),
+}
+
+impl Session {
+    /// Starts a program on these cores, without waiting for it.
+    pub fn start(
+        mut keeper: Keeper,
+        launch: &Launch,
+        cores: Vec<usize>,
+        wall_limit: Duration,
+        output_limit: u64,
+    ) -> io::Result<Self> {
+        static TICKING: OnceLock<()> = OnceLock::new();
+        if TICKING.set(()).is_ok() {
+            signals::start_ticking()?;
+        }
+        let ((its_stdin, to_it), (from_it, its_stdout)) = (io::pipe()?, io::pipe()?);
+        fcntl_setfl(&to_it, OFlags::NONBLOCK)?;
+        keeper.start(launch, cores, its_stdin.as_fd(), Some(its_stdout.as_fd()))?;
+        let began = Instant::now();
+        let mut session = Self {
+            keeper,
+            stdin_inode: fstat(&to_it)?.st_ino,
+            pipes: Duplex::new(from_it.into(), to_it.into()),
+            wall_limit,
+            output_left: output_limit,
+            began,
+            mid_token: false,
+            waited: Duration::ZERO,
+            slept: Duration::ZERO,
+            last_sleep: None,
+            stall: None,
+            ending: None,
+            reviewed: (began, Duration::ZERO),
+        };
+        session.reviewed.1 = session.used(Duration::ZERO);
+        Ok(session)
+    }
+
+    /// How long ago it was started.
+    pub fn age(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    /// Begins the match of a program that was started early, on another core.
+    pub fn call_over(&mut self, placement: &Placement) -> io::Result<()> {
+        self.keeper.started()?;
+        placement.fetch(self.keeper.process());
+        self.began = Instant::now();
+        self.reviewed = (self.began, self.used(self.living_cpu()));
+        Ok(())
+    }
+
+    /// The pipes, to write to. Read through [`read`](Self::read), which applies the limits.
+    pub fn pipes(&mut self) -> &mut Duplex {
+        &mut self.pipes
+    }
+
+    /// Waits for output. The end is given only once the program has ended, and says how.
+    pub fn read(&mut self, buffer: &mut [u8], placement: &mut Placement) -> io::Result<Received> {
+        while self.ending.is_none() && self.stall != Some(Stall::Flooded) {
+            // One byte past the limit shows the breach; all before it is judged first.
+            let room = buffer.len().min(self.output_left.max(1) as usize);
+            match self.pipes.read(&mut buffer[..room]) {
+                Ok(0) => self.await_ending(placement)?,
+                Ok(_) if self.output_left == 0 => self.stop(Stall::Flooded)?,
+                Ok(count) => {
+                    self.output_left -= count as u64;
+                    self.mid_token = !is_space(buffer[count - 1]);
+                    return Ok(Received::Bytes(count));
+                }
+                Err(error) if error.kind() == ErrorKind::Interrupted => {
+                    self.tick(true, placement)?
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let clean = self.ending.as_ref().is_some_and(|ending| ending.exit == Exit::Code(0));
+        Ok(if clean { Received::End } else { Received::Cut })
+    }
+
+    /// Its stdout is closed, which it may have done long before it ends.
+    fn await_ending(&mut self, placement: &mut Placement) -> io::Result<()> {
+        while self.ending.is_none() {
+            self.pipes.send()?;
+            self.ending = self.keeper.ending_within(2 * TICK)?;
+            if self.ending.is_none() {
+                self.tick(false, placement)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Accounts for one [`TICK`] in which we waited for the program, and stops it if it is idle or
+    /// out of wall time. `listening` says whether its stdout is still open.
+    ///
+    /// Only sleep is charged here. While it can run, the CPU limit governs, so load never counts.
+    pub fn tick(&mut self, listening: bool, placement: &mut Placement) -> io::Result<()> {
+        self.waited += TICK;
+        if self.waited > self.wall_limit * MAX_SLOWDOWN {
+            return self.stop(Stall::Starved);
+        }
+        let sleep = sleep::observe(self.keeper.process(), self.stdin_inode);
+        let previous = self.last_sleep.take();
+        // Looking at the pipes last means that it cannot have spoken just before it fell asleep.
+        if let Some(sleep) = sleep
+            && !(listening && self.pipes.has_input(Duration::ZERO)?)
+        {
+            self.slept += TICK;
+            let deadlocked = !sleep.timed && previous.as_ref() == Some(&sleep);
+            let out_of_time = self.slept + sleep.cpu > self.wall_limit;
+            if sleep.reading && (deadlocked || out_of_time) && !self.pipes.has_queued() {
+                return self.stop(Stall::Idle);
+            } else if out_of_time {
+                return self.stop(Stall::Asleep);
+            }
+            self.last_sleep = Some(sleep);
+        }
+        if self.review(self.living_cpu(), placement) {
+            placement.fetch(self.keeper.process());
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, reason: Stall) -> io::Result<()> {
+        // A flood that was written before the kill outranks the reason for it.
+        if self.stall.is_none() || reason == Stall::Flooded {
+            self.stall = Some(reason);
+        }
+        self.keeper.stop()
+    }
+
+    /// The CPU time so far of its living processes.
+    fn living_cpu(&self) -> Duration {
+        let family = self.keeper.process().descendants();
+        family.iter().filter_map(|member| member.process.cpu_time()).sum()
+    }
+
+    /// A running total of the time that this match's own work and sleep explain.
+    fn used(&self, program_cpu: Duration) -> Duration {
+        let keeper_cpu = self.keeper.process().cpu_time().unwrap_or_default();
+        own_cpu_time() + keeper_cpu + program_cpu + self.slept
+    }
+
+    fn review(&mut self, program_cpu: Duration, placement: &mut Placement) -> bool {
+        let (now, used) = (Instant::now(), self.used(program_cpu));
+        let (then, used_then) = std::mem::replace(&mut self.reviewed, (now, used));
+        placement.review(now - then, used.saturating_sub(used_then))
+    }
+
+    /// Reads on, discarding, until the program ends by itself or by a limit.
+    pub fn drain(&mut self, placement: &mut Placement) -> io::Result<()> {
+        while self.ending.is_none() {
+            let Received::Bytes(_) = self.read(&mut [0; 1 << 14], placement)? else { break };
+        }
+        Ok(())
+    }
+
+    /// Kills a program that was started early and is not needed, and frees its keeper.
+    pub fn abandon(mut self) -> io::Result<Keeper> {
+        self.keeper.kill().map(|_| self.keeper)
+    }
+
+    /// Kills the program if it is still running, and frees its keeper.
+    pub fn finish(mut self, placement: &mut Placement) -> io::Result<(Report, Keeper)> {
+        let ending = match self.ending.take() {
+            Some(ending) => ending,
+            None => self.keeper.kill()?,
+        };
+        let wall = self.began.elapsed();
+        self.review(ending.cpu, placement);
+        Ok((Report { ending, stall: self.stall, wall, mid_token: self.mid_token }, self.keeper))
+    }
+}

@@ -1,0 +1,103 @@
+//! The result of a match, as plain data.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Status;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Verdict {
+    Ac,
+    Wa,
+    Tle,
+    Mle,
+    Ole,
+    Rte,
+    Idle,
+    Ce,
+    Je,
+}
+
+impl Verdict {
+    pub fn status(self) -> Status {
+        match self {
+            Self::Ac => Status::Accepted,
+            Self::Je => Status::CouldNotJudge,
+            _ => Status::Rejected,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_uppercase())
+    }
+}
+
+/// How one match went. A figure that was not measured is `None`. All text is already escaped.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Played {
+    pub verdict: Verdict,
+    /// The most that any one test of the input used.
+    pub queries: Option<u64>,
+    /// The limit of that test.
+    pub query_limit: Option<u64>,
+    pub score: f64,
+    pub cpu_ms: Option<f64>,
+    pub wall_ms: Option<f64>,
+    pub memory_kib: Option<u64>,
+    pub message: String,
+    /// The start and the end of the solver's stderr.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    /// Lines that start with `<` from the judge, `>` from the solver, or `.` for a gap.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub transcript: Vec<String>,
+    /// The input that an adversary ended on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub final_input: Option<String>,
+}
+
+impl Played {
+    /// A verdict with nothing measured.
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            queries: None,
+            query_limit: None,
+            score: 0.0,
+            cpu_ms: None,
+            wall_ms: None,
+            memory_kib: None,
+            message: message.into(),
+            stderr: String::new(),
+            transcript: Vec::new(),
+            final_input: None,
+        }
+    }
+}
+
+/// A match, and who played it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub problem: String,
+    pub solver: String,
+    pub case: String,
+    #[serde(flatten)]
+    pub played: Played,
+}
+
+/// To the microsecond.
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+/// Escapes each line of a text from a solver or a file, and keeps the lines.
+pub fn escape_lines(text: &str) -> String {
+    let lines =
+        text.lines().map(|line| querent_core::text::escape(line.replace('\t', "    ").as_bytes()));
+    lines.collect::<Vec<_>>().join("\n")
+}

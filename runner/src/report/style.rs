@@ -1,0 +1,46 @@
+//! Colours, and messages on stderr. `anstream` drops the colours unless the terminal wants them.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::record::{Verdict, escape_lines};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+
+pub fn of_verdict(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Ac => GOOD,
+        Verdict::Je => CAUTION,
+        _ => BAD,
+    }
+}
+
+/// A name or other text from outside, as one harmless line.
+pub fn plain(text: impl Display) -> String {
+    querent_core::text::escape(text.to_string().as_bytes())
+}
+
+/// "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn error(message: impl Display) {
+    say(BAD, "error", message);
+}
+
+pub fn note(message: impl Display) {
+    say(BOLD, "note", message);
+}
+
+fn say(style: Style, label: &str, message: impl Display) {
+    let text = escape_lines(&message.to_string()).replace('\n', "\n  ");
+    // With stderr closed there is nobody to tell.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}");
+}

@@ -1,0 +1,120 @@
+//! Each solver's totals, in memory that does not grow with its matches.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
+use crate::Status;
+use crate::catalog::manifest::Scoring;
+use crate::record::{Record, Verdict};
+
+/// Keeps 15 × (666/999) from rounding down to 9.
+const ROUNDING_SLACK: f64 = 1e-9;
+
+/// Query figures are over the accepted matches, since a failure stops counting early.
+#[derive(Debug, Clone, Default)]
+pub struct Summary {
+    pub verdicts: BTreeMap<Verdict, usize>,
+    counted: u64,
+    total_queries: u64,
+    pub min_queries: Option<u64>,
+    /// The first accepted match with the most queries.
+    pub costliest: Option<Costliest>,
+    pub max_cpu_ms: Option<f64>,
+    pub max_memory_kib: Option<u64>,
+    /// The lowest score so far in each group of the scoring that has had a match.
+    lowest_scores: BTreeMap<usize, f64>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Costliest {
+    pub case: String,
+    pub queries: u64,
+    pub query_limit: Option<u64>,
+}
+
+impl Summary {
+    pub fn matches(&self) -> usize {
+        self.verdicts.values().sum()
+    }
+
+    pub fn accepted(&self) -> usize {
+        self.verdicts.get(&Verdict::Ac).copied().unwrap_or(0)
+    }
+
+    pub fn mean_queries(&self) -> Option<f64> {
+        (self.counted > 0).then(|| self.total_queries as f64 / self.counted as f64)
+    }
+
+    pub fn max_queries(&self) -> Option<u64> {
+        self.costliest.as_ref().map(|costliest| costliest.queries)
+    }
+
+    /// The points earned in each group that was played.
+    pub fn points<'a>(&self, scoring: &'a [Scoring]) -> Vec<(&'a Scoring, f64)> {
+        let earned = |(&index, lowest): (&usize, &f64)| {
+            let group = &scoring[index];
+            let points = group.points * lowest;
+            (group, if group.whole_points { (points + ROUNDING_SLACK).floor() } else { points })
+        };
+        self.lowest_scores.iter().map(earned).collect()
+    }
+
+    /// The points earned, and the most that the played groups could give.
+    pub fn score(&self, scoring: &[Scoring]) -> Option<(f64, f64)> {
+        let groups = self.points(scoring).into_iter().map(|(group, earned)| (earned, group.points));
+        groups.reduce(|sum, group| (sum.0 + group.0, sum.1 + group.1))
+    }
+
+    pub fn add(&mut self, record: &Record, scoring: &[Scoring]) {
+        let played = &record.played;
+        *self.verdicts.entry(played.verdict).or_default() += 1;
+        self.max_cpu_ms = [self.max_cpu_ms, played.cpu_ms].into_iter().flatten().reduce(f64::max);
+        self.max_memory_kib = self.max_memory_kib.max(played.memory_kib);
+        if let (Verdict::Ac, Some(queries)) = (played.verdict, played.queries) {
+            self.counted += 1;
+            self.total_queries += queries;
+            self.min_queries = Some(self.min_queries.map_or(queries, |least| least.min(queries)));
+            if Some(queries) > self.max_queries() {
+                self.costliest = Some(Costliest {
+                    case: record.case.clone(),
+                    queries,
+                    query_limit: played.query_limit,
+                });
+            }
+        }
+        let mut folders = record.case.rsplit('/').skip(1);
+        if let Some(group) =
+            folders.find_map(|folder| scoring.iter().position(|group| group.name == folder))
+        {
+            let lowest = self.lowest_scores.entry(group).or_insert(played.score);
+            *lowest = lowest.min(played.score);
+        }
+    }
+}
+
+/// By solver, in the order of their first records.
+#[derive(Debug, Clone)]
+pub struct Summaries {
+    pub scoring: Vec<Scoring>,
+    pub solvers: IndexMap<String, Summary>,
+}
+
+impl Summaries {
+    pub fn new(scoring: Vec<Scoring>) -> Self {
+        Self { scoring, solvers: IndexMap::new() }
+    }
+
+    pub fn add(&mut self, record: &Record) {
+        let summary = match self.solvers.get_mut(&record.solver) {
+            Some(summary) => summary,
+            None => self.solvers.entry(record.solver.clone()).or_default(),
+        };
+        summary.add(record, &self.scoring);
+    }
+
+    pub fn status(&self) -> Status {
+        let verdicts = self.solvers.values().flat_map(|summary| summary.verdicts.keys());
+        verdicts.map(|verdict| verdict.status()).max().unwrap_or_default()
+    }
+}

@@ -1,0 +1,82 @@
+//! Starting solvers, the next one early when there is a core to spare.
+
+use std::io;
+use std::time::Duration;
+
+use crate::limits::Limits;
+use crate::process::{Confinement, Keeper, Launch, Placement, Report, Session};
+
+/// An early start pays only for short matches. And a program that has waited for longer might have
+/// slept for free, or have lost time by its own clock, so it is not used.
+const SHORT_MATCH: Duration = Duration::from_millis(80);
+const LONGEST_HEAD_START: Duration = Duration::from_millis(120);
+
+pub(super) struct Starter {
+    pub placement: Placement,
+    confinement: Confinement,
+    idle_keepers: Vec<Keeper>,
+    /// The program of the last match, if that was short.
+    quick: Option<Launch>,
+    early: Option<Session>,
+}
+
+impl Starter {
+    pub fn new(placement: Placement, confinement: Confinement) -> Self {
+        Self { placement, confinement, idle_keepers: Vec::new(), quick: None, early: None }
+    }
+
+    /// A running program, on this worker's core.
+    pub fn start(&mut self, launch: &Launch, limits: &Limits) -> io::Result<Session> {
+        let home = self.placement.hold();
+        let repeats = self.quick.as_ref() == Some(launch);
+        let session = match self.early.take_if(|early| repeats && early.age() < LONGEST_HEAD_START)
+        {
+            Some(mut early) => early.call_over(&self.placement).map(|()| early)?,
+            None => {
+                self.dismiss_early()?;
+                self.start_on(home, launch, limits)?
+            }
+        };
+        // The extra start may never be used, so it must be unable to leave a trace.
+        let is_traceless = self.confinement != Confinement::Off && launch.writes_nothing_lasting();
+        if let Some(cores) = self.placement.spare().filter(|_| repeats && is_traceless) {
+            self.early = Some(self.start_on(cores, launch, limits)?);
+        }
+        Ok(session)
+    }
+
+    fn start_on(
+        &mut self,
+        cores: Vec<usize>,
+        launch: &Launch,
+        limits: &Limits,
+    ) -> io::Result<Session> {
+        let keeper = self.idle_keepers.pop().map_or_else(|| Keeper::new(self.confinement), Ok)?;
+        Session::start(keeper, launch, cores, limits.wall(), limits.output << 20)
+    }
+
+    /// Kills the program if it still runs.
+    pub fn finish(&mut self, session: Session, launch: &Launch) -> io::Result<Report> {
+        let (report, keeper) = session.finish(&mut self.placement)?;
+        self.idle_keepers.push(keeper);
+        if report.wall >= SHORT_MATCH {
+            self.quick = None;
+        } else if self.quick.as_ref() != Some(launch) {
+            self.quick = Some(launch.clone());
+        }
+        Ok(report)
+    }
+
+    /// Before work that starts no program.
+    pub fn rest(&mut self) -> io::Result<()> {
+        self.placement.release();
+        self.dismiss_early()
+    }
+
+    fn dismiss_early(&mut self) -> io::Result<()> {
+        if let Some(early) = self.early.take() {
+            self.idle_keepers.push(early.abandon()?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! The verdict rules, in order; see `docs/verdicts.md`.
+
+use querent_core::host::{Outcome, Status};
+
+use crate::limits::{FILES_MIB, Limits};
+use crate::process::{Breach, Exit, MAX_TASKS, Report, Stall};
+use crate::record::{Played, Verdict, escape_lines, milliseconds};
+use crate::solver::Program;
+
+/// What programs print when confinement has refused them something.
+const DENIALS: [&str; 14] = [
+    "Permission denied",
+    "permission denied",
+    "Operation not permitted",
+    "operation not permitted",
+    "Function not implemented",
+    "AccessDenied",
+    "EACCES",
+    "EPERM",
+    "No such file or directory",
+    "ENOENT",
+    "No module named",
+    "Cannot find module",
+    "Could not find or load main class",
+    "command not found",
+];
+
+/// A match with no process behind it: the referee's word is final.
+pub(super) fn of_outcome(outcome: &Outcome) -> Played {
+    let verdict = match outcome.status {
+        Status::Done => Verdict::Ac,
+        Status::Rejected | Status::Unfinished | Status::Surplus => Verdict::Wa,
+        Status::Crashed => Verdict::Rte,
+        Status::BadInput | Status::Failed => Verdict::Je,
+    };
+    Played {
+        queries: (verdict != Verdict::Je).then_some(outcome.queries),
+        query_limit: Some(outcome.query_limit).filter(|&limit| limit != u64::MAX),
+        score: outcome.score,
+        ..Played::new(verdict, escape_lines(&outcome.message))
+    }
+}
+
+/// Whether the verdict is known without waiting for the solver to end.
+pub(super) fn is_settled(outcome: &Outcome) -> bool {
+    !matches!(outcome.status, Status::Done | Status::Unfinished | Status::Surplus)
+}
+
+/// A program's match, from what the referee made of its output and from how it ended.
+pub(super) fn of_program(
+    outcome: &Outcome,
+    report: &Report,
+    program: &Program,
+    limits: &Limits,
+    confined: bool,
+) -> Played {
+    let ending = &report.ending;
+    let mut played = Played {
+        cpu_ms: Some(milliseconds(ending.cpu)),
+        wall_ms: Some(milliseconds(report.wall)),
+        memory_kib: Some(ending.peak_kib),
+        stderr: escape_lines(&match &program.built_in {
+            Some(folder) => ending.stderr.replace(folder, ""),
+            None => ending.stderr.clone(),
+        }),
+        ..of_outcome(outcome)
+    };
+    if !is_settled(outcome) {
+        let state =
+            if played.message.is_empty() { "after a right answer" } else { &played.message };
+        if let Some((verdict, what, advice)) = misbehaviour(outcome, report, program, limits) {
+            (played.verdict, played.score, played.message) =
+                (verdict, 0.0, format!("{what} ({state}){advice}"));
+        } else if outcome.status == Status::Unfinished {
+            played.message = format!("exited with code 0: {state}");
+        }
+    }
+    let may_be_denied = confined && !matches!(played.verdict, Verdict::Ac | Verdict::Je);
+    if may_be_denied && DENIALS.iter().any(|sign| ending.stderr.contains(sign)) {
+        played.message += ". Confinement may have denied it something: it starts in an empty folder, \
+                           `--allow PATH` grants a path, and `--unconfined` turns confinement off";
+    }
+    played
+}
+
+/// Rules 3 to 5: the verdict, what happened, and any advice.
+fn misbehaviour(
+    outcome: &Outcome,
+    report: &Report,
+    program: &Program,
+    limits: &Limits,
+) -> Option<(Verdict, String, &'static str)> {
+    let ending = &report.ending;
+    let failed = ending.exit != Exit::Code(0);
+    let heap_full = program.out_of_memory.as_ref().is_some_and(|sign| ending.stderr.contains(sign));
+    let (verdict, what) = match (ending.breach, report.stall) {
+        (Some(Breach::Cpu), _) => (Verdict::Tle, over_cpu(limits)),
+        (Some(Breach::Memory), _) => (Verdict::Mle, over_memory(limits)),
+        (_, Some(Stall::Flooded)) => (Verdict::Ole, over_output(limits)),
+        (Some(Breach::Disk), _) => {
+            (Verdict::Ole, format!("wrote more than {FILES_MIB} MiB of files"))
+        }
+        (Some(Breach::Tasks), _) => {
+            (Verdict::Rte, format!("had more than {MAX_TASKS} processes and threads"))
+        }
+        (_, Some(Stall::Starved)) => {
+            let advice = ". Run it again with fewer --jobs, or when the machine is less busy";
+            return Some((Verdict::Je, "the solver got almost no time to run".into(), advice));
+        }
+        (_, Some(Stall::Asleep)) => (Verdict::Tle, over_wall(limits)),
+        (_, Some(Stall::Idle)) => {
+            return Some((
+                Verdict::Idle,
+                "the solver and the judge wait for each other".into(),
+                idle_advice(outcome, report),
+            ));
+        }
+        _ if failed && heap_full => (Verdict::Mle, over_memory(limits)),
+        _ if failed => (Verdict::Rte, ending.exit.to_string()),
+        _ => return None,
+    };
+    Some((verdict, what, ""))
+}
+
+fn idle_advice(outcome: &Outcome, report: &Report) -> &'static str {
+    if report.mid_token {
+        ". There is no newline after its last message, so the judge cannot tell that it is complete"
+    } else if outcome.queries == 0 {
+        ". Most likely it did not flush its output (fflush(stdout), cout << endl, flush=True), or it \
+         reads more than the judge sends before it first writes"
+    } else {
+        ". Most likely it did not flush its output (fflush(stdout), cout << endl, flush=True), or it \
+         reads a reply before it writes the query"
+    }
+}
+
+pub(super) fn over_cpu(limits: &Limits) -> String {
+    format!("used more than {} s of CPU time", limits.time)
+}
+
+pub(super) fn over_wall(limits: &Limits) -> String {
+    format!("slept or waited past the wall limit of {:?}", limits.wall())
+}
+
+pub(super) fn over_memory(limits: &Limits) -> String {
+    format!("used more than {} MiB of memory", limits.memory)
+}
+
+pub(super) fn over_output(limits: &Limits) -> String {
+    format!("wrote more than {} MiB", limits.output)
+}

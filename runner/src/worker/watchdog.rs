@@ -1,0 +1,135 @@
+//! The limits on plugin code, kept from outside its process.
+//!
+//! Reading a clock at each query would cost more than the query. So the runner looks at a busy
+//! worker every tick, and charges that tick to whoever holds the baton: the strategy or the oracle.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use super::{Done, Job};
+use crate::limits::Limits;
+use crate::process::{Board, Exit, Process, TICK};
+use crate::record::{Played, Verdict, milliseconds};
+use crate::solver::Kind;
+
+/// What an oracle may add to a worker's memory, on top of the solver's limit.
+const ORACLE_MIB: u64 = 4096;
+
+pub(super) struct Watchdog {
+    worker: Process,
+    last_look: Instant,
+    /// The job that has lasted since the last look, with the worker's CPU time and memory then.
+    seen: Option<(usize, Duration, u64)>,
+    oracle: Usage,
+    strategy: Usage,
+}
+
+#[derive(Default)]
+struct Usage {
+    cpu: Duration,
+    asleep: Duration,
+    grown_bytes: u64,
+}
+
+/// Why a worker's job has no result of its own.
+pub(super) enum Overrun {
+    /// With whether a strategy was running.
+    Died(Exit, bool),
+    StrategyCpu,
+    StrategyAsleep,
+    StrategyMemory,
+    OracleTime,
+    OracleMemory,
+}
+
+impl Watchdog {
+    pub fn new(worker: Process) -> Self {
+        let (oracle, strategy) = Default::default();
+        Self { worker, last_look: Instant::now(), seen: None, oracle, strategy }
+    }
+
+    pub fn restart(&mut self) {
+        *self = Self::new(self.worker);
+    }
+
+    /// Looks at a worker that is on job `index` of its batch, unless the last look was very recent.
+    pub fn look(
+        &mut self,
+        index: usize,
+        job: &Job,
+        board: &Board,
+        limits: &Limits,
+    ) -> Option<(usize, Overrun)> {
+        // A strategy that faces another judge is under that judge's limits.
+        if self.last_look.elapsed() < TICK || matches!(job, Job::Solve { .. }) {
+            return None;
+        }
+        // After a long gap we were stopped or blocked ourselves, and know nothing of it.
+        let gap = std::mem::replace(&mut self.last_look, Instant::now()).elapsed().min(2 * TICK);
+        let (with_strategy, waiting) =
+            (board.baton.with_strategy(), board.waiting.load(Ordering::Relaxed));
+        let (cpu, (asleep, resident)) =
+            (self.worker.cpu_time()?, self.worker.asleep_and_resident()?);
+        let Some((_, cpu_then, resident_then)) =
+            self.seen.replace((index, cpu, resident)).filter(|seen| seen.0 == index)
+        else {
+            (self.oracle, self.strategy) = Default::default();
+            return None;
+        };
+        let usage = if with_strategy { &mut self.strategy } else { &mut self.oracle };
+        if !waiting {
+            usage.cpu += cpu.saturating_sub(cpu_then);
+            usage.asleep += if asleep && cpu == cpu_then { gap } else { Duration::ZERO };
+        }
+        usage.grown_bytes = (usage.grown_bytes + resident).saturating_sub(resident_then);
+
+        let (strategy, oracle) = (&self.strategy, &self.oracle);
+        let overruns = [
+            (strategy.cpu > limits.cpu(), Overrun::StrategyCpu),
+            (strategy.cpu + strategy.asleep > limits.wall(), Overrun::StrategyAsleep),
+            (strategy.grown_bytes > limits.memory << 20, Overrun::StrategyMemory),
+            (oracle.cpu + oracle.asleep > limits.judge_time(), Overrun::OracleTime),
+            (oracle.grown_bytes > (limits.memory + ORACLE_MIB) << 20, Overrun::OracleMemory),
+        ];
+        overruns.into_iter().find_map(|(happened, overrun)| happened.then_some((index, overrun)))
+    }
+
+    /// A strategy's match is timed whole. Where it was long enough to be sampled, this takes the
+    /// oracle's share out.
+    pub fn deduct_oracle_time(&self, batch: &[(usize, Job)], results: &mut [Done]) {
+        if let Some((index, ..)) = self.seen
+            && let Some(Done::Played(Played { cpu_ms: Some(cpu_ms), .. })) = results.get_mut(index)
+            && matches!(&batch[index].1, Job::Play { solver, .. } if solver.kind == Kind::Strategy)
+        {
+            let total = Duration::from_secs_f64(*cpu_ms / 1000.0);
+            *cpu_ms = milliseconds(total.saturating_sub(self.oracle.cpu));
+        }
+    }
+}
+
+impl Overrun {
+    pub fn result(self, job: &Job, limits: &Limits) -> Done {
+        let culprit =
+            if matches!(job, Job::Input { .. }) { "plugin" } else { "oracle or generator" };
+        let (verdict, message) = match self {
+            Self::Died(exit, true) => (Verdict::Rte, format!("the strategy {exit}")),
+            Self::StrategyCpu => (Verdict::Tle, super::verdict::over_cpu(limits)),
+            Self::StrategyAsleep => (Verdict::Tle, super::verdict::over_wall(limits)),
+            Self::StrategyMemory => (Verdict::Mle, super::verdict::over_memory(limits)),
+            Self::Died(exit, false) => return Done::Failed(format!("the {culprit} {exit}")),
+            Self::OracleTime => {
+                return Done::Failed(format!(
+                    "the {culprit} ran for over {:?} on one input",
+                    limits.judge_time()
+                ));
+            }
+            Self::OracleMemory => {
+                return Done::Failed(format!(
+                    "the {culprit} took over {} MiB",
+                    limits.memory + ORACLE_MIB
+                ));
+            }
+        };
+        Done::Played(Played::new(verdict, message))
+    }
+}
