@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Status;
+use crate::catalog::manifest::Params;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -86,6 +87,9 @@ pub struct Record {
     pub problem: String,
     pub solver: String,
     pub case: String,
+    /// In a sweep, the values of the parameters that vary.
+    #[serde(default, skip_serializing_if = "Params::is_empty")]
+    pub params: Params,
     #[serde(flatten)]
     pub played: Played,
 }

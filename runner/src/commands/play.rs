@@ -19,6 +19,7 @@ const DEFAULT_CASES: usize = 100;
 Examples:
   runner play lcs sol.cpp
   runner play lcs --strategy insertion --cases 1000 --param n=50
+  runner play lcs sol.cpp --param n=10..100:10
   runner play lcs --input tests/ -- python3 sol.py")]
 pub struct Args {
     /// A problem's id, or the path of its folder
@@ -43,7 +44,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let problem = catalog::find(&args.problem, places)?;
     let manifest = &problem.manifest;
     let mut solvers = args.solvers.strategies(manifest)?;
-    let chosen = args.inputs.choose(&problem, DEFAULT_CASES)?;
+    let mut chosen = args.inputs.choose(&problem, DEFAULT_CASES)?;
     let setup = args.rules.setup(&problem, &args.resources, args.solvers.programs.confinement())?;
     let heading = Heading {
         problem: manifest.id.clone(),
@@ -80,8 +81,8 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     });
     pool.run(matches, |(solver, index, case), done| {
         let played = done.into_played(|| cases.get(index).origin())?;
-        let record =
-            Record { problem: manifest.id.clone(), solver: solver.name.clone(), case, played };
+        let (problem, params) = (manifest.id.clone(), cases.swept(index));
+        let record = Record { problem, solver: solver.name.clone(), case, params, played };
         summaries.add(&record);
         reporter.record(&record, &|| replay.command(solver, &cases.get(index).arguments()))?;
         progress.advance();

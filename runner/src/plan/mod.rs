@@ -2,6 +2,7 @@
 
 mod random;
 mod suite;
+pub mod sweep;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -37,7 +38,15 @@ pub struct Case {
 #[derive(Debug, Clone)]
 pub enum Cases {
     Listed(Vec<Case>),
-    Generated { generator: String, params: Params, seed: u64, count: usize },
+    /// `count` cases at each of `points`, whose values replace those in `params`. A run that sweeps
+    /// nothing has one empty point. Every point has the same seeds.
+    Generated {
+        generator: String,
+        params: Params,
+        points: Vec<Params>,
+        seed: u64,
+        count: usize,
+    },
 }
 
 impl Case {
@@ -72,7 +81,7 @@ impl Cases {
     pub fn len(&self) -> usize {
         match self {
             Self::Listed(cases) => cases.len(),
-            Self::Generated { count, .. } => *count,
+            Self::Generated { points, count, .. } => points.len() * count,
         }
     }
 
@@ -83,15 +92,27 @@ impl Cases {
     pub fn get(&self, index: usize) -> Case {
         match self {
             Self::Listed(cases) => cases[index].clone(),
-            Self::Generated { generator, params, seed, .. } => Case {
-                name: format!("{generator}-{}", index + 1),
-                input: Input::Generated {
-                    generator: generator.clone(),
-                    params: params.clone(),
-                    seed: case_seed(*seed, index as u64),
-                },
-                in_suite: false,
-            },
+            Self::Generated { generator, params, points, seed, count } => {
+                let (point, index) = (&points[index / count], index % count);
+                let name = format!("{generator}-{}", index + 1);
+                Case {
+                    name: if point.is_empty() { name } else { sweep::label(point) + "/" + &name },
+                    input: Input::Generated {
+                        generator: generator.clone(),
+                        params: params.clone().into_iter().chain(point.clone()).collect(),
+                        seed: case_seed(*seed, index as u64),
+                    },
+                    in_suite: false,
+                }
+            }
+        }
+    }
+
+    /// The values that a case gives to the swept parameters.
+    pub fn swept(&self, index: usize) -> Params {
+        match self {
+            Self::Listed(_) => Params::new(),
+            Self::Generated { points, count, .. } => points[index / count].clone(),
         }
     }
 

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Heading, Reporter, Summaries};
+use crate::catalog::manifest::Params;
 use crate::record::{Record, Verdict};
 
 /// Lines are written in blocks, but a slow run's reader should not wait for a block to fill.
@@ -45,6 +46,18 @@ struct SummaryLine<'a> {
     score: Option<f64>,
     max_score: Option<f64>,
     groups: IndexMap<&'a str, f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    sweep: Vec<SweepPoint<'a>>,
+}
+
+#[derive(Serialize)]
+struct SweepPoint<'a> {
+    params: &'a Params,
+    matches: usize,
+    accepted: usize,
+    mean_queries: Option<f64>,
+    max_queries: Option<u64>,
+    query_limit: Option<u64>,
 }
 
 impl Json {
@@ -74,6 +87,15 @@ impl Reporter for Json {
         for (solver, summary) in &summaries.solvers {
             let (score, max_score) = summary.score(&summaries.scoring).unzip();
             let groups = summary.points(&summaries.scoring).into_iter();
+            let points = summaries.sweep.solvers.get(solver).into_iter().flatten();
+            let sweep = points.map(|(params, summary)| SweepPoint {
+                params,
+                matches: summary.matches(),
+                accepted: summary.accepted(),
+                mean_queries: summary.mean_queries(),
+                max_queries: summary.max_queries(),
+                query_limit: summaries.sweep.limits.get(params).copied(),
+            });
             let line = SummaryLine {
                 problem: &self.problem,
                 solver,
@@ -89,6 +111,7 @@ impl Reporter for Json {
                 score,
                 max_score,
                 groups: groups.map(|(group, earned)| (group.name.as_str(), earned)).collect(),
+                sweep: sweep.collect(),
             };
             write(&mut self.out, &line)?;
         }

@@ -1,9 +1,11 @@
 //! Records in, output out. Each format is one [`Reporter`].
 
+mod chart;
 mod json;
 mod progress;
 pub mod style;
 mod summary;
+mod sweep;
 mod table;
 mod terminal;
 
@@ -14,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use json::Json;
 pub use progress::Progress;
 pub use summary::{Summaries, Summary};
+pub use sweep::{Curves, Sweep};
 pub use table::Table;
 pub use terminal::{Terminal, write_failure, write_transcript};
 

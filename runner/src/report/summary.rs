@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use super::Sweep;
 use crate::Status;
 use crate::catalog::manifest::Scoring;
 use crate::record::{Record, Verdict};
@@ -98,11 +99,12 @@ impl Summary {
 pub struct Summaries {
     pub scoring: Vec<Scoring>,
     pub solvers: IndexMap<String, Summary>,
+    pub sweep: Sweep,
 }
 
 impl Summaries {
     pub fn new(scoring: Vec<Scoring>) -> Self {
-        Self { scoring, solvers: IndexMap::new() }
+        Self { scoring, solvers: IndexMap::new(), sweep: Sweep::default() }
     }
 
     pub fn add(&mut self, record: &Record) {
@@ -111,6 +113,7 @@ impl Summaries {
             None => self.solvers.entry(record.solver.clone()).or_default(),
         };
         summary.add(record, &self.scoring);
+        self.sweep.add(record);
     }
 
     pub fn status(&self) -> Status {

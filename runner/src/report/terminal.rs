@@ -145,6 +145,7 @@ impl Reporter for Terminal {
                 style::count(self.untold, "more failure")
             )?;
         }
+        summaries.sweep.write(&mut out)?;
         self.write_results(&mut out, summaries)?;
         write_scores(&mut out, summaries)?;
         out.flush()

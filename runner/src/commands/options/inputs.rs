@@ -3,14 +3,20 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
+
 use crate::Result;
 use crate::catalog::manifest::{Params, choose};
 use crate::catalog::{Manifest, Problem};
 use crate::names::Unknown;
+use crate::plan::sweep::{self, Values};
 use crate::plan::{self, Case, Cases, Input};
 use crate::process::Secrets;
 use crate::report::style::{self, count};
-use crate::worker::{Job, Pool};
+use crate::worker::{Done, Job, Pool};
+
+/// The most cases at each point of a sweep when --cases does not say.
+const DEFAULT_SWEPT_CASES: usize = 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Inputs")]
@@ -28,15 +34,16 @@ pub struct InputArgs {
 #[derive(clap::Args)]
 #[group(id = "generated")]
 pub struct GeneratorArgs {
-    /// Generate this many cases
+    /// Generate this many cases; in a sweep, at each point
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub cases: Option<u32>,
     /// The generator [default: the problem's first]
     #[arg(long, value_name = "NAME")]
     pub generator: Option<String>,
-    /// A parameter of the generator, such as n=100 (repeatable)
+    /// A parameter of the generator, such as n=100; or a sweep: n=1,2,8, n=1..20, n=10..100:10 or
+    /// n=1..1000:x10 (repeatable)
     #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parse_param)]
-    pub params: Vec<(String, i64)>,
+    pub params: Vec<(String, Values)>,
     /// The seed of the generated cases [default: random, and printed]
     #[arg(long, value_name = "S")]
     pub seed: Option<u64>,
@@ -51,12 +58,9 @@ pub struct Chosen {
     pub secrets: Secrets,
 }
 
-fn parse_param(text: &str) -> Result<(String, i64), String> {
+pub fn parse_param(text: &str) -> Result<(String, Values), String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as n=100")?;
-    Ok((
-        name.trim().into(),
-        value.trim().parse().map_err(|_| format!("`{value}` is not an integer"))?,
-    ))
+    Ok((name.trim().into(), value.parse()?))
 }
 
 impl GeneratorArgs {
@@ -70,17 +74,31 @@ impl GeneratorArgs {
     fn choose(&self, manifest: &Manifest, default_count: usize) -> Result<(Cases, String)> {
         let generator =
             choose("generator", &manifest.generators, self.generator.as_deref())?.to_owned();
-        let params =
-            manifest.complete_params(&generator, &Params::from_iter(self.params.clone()))?;
+        let mut given = IndexMap::<_, _>::from_iter(self.params.clone());
+        let complete = |end: fn((i64, i64)) -> i64| {
+            let ends = given.iter().map(|(name, values)| (name.clone(), end(values.bounds())));
+            manifest.complete_params(&generator, &Params::from_iter(ends))
+        };
+        let params = complete(|(_, most)| most).and(complete(|(least, _)| least))?;
+        given.retain(|_, values| values.is_several());
+        let points = sweep::points(given.iter().map(|(name, values)| (name.as_str(), values)))?;
         let seed = self.seed.unwrap_or_else(plan::fresh_seed);
         if self.seed.is_none() {
             style::note(format_args!("generating with --seed {seed}"));
         }
+        let (default_count, each) = match given.is_empty() {
+            true => (default_count, ""),
+            false => (default_count.min(DEFAULT_SWEPT_CASES), " each"),
+        };
         let number = self.cases.map_or(default_count, |cases| cases as usize);
-        let values: String =
-            params.iter().map(|(name, value)| format!(" {name}={value}")).collect();
-        let description = format!("{} of {generator}{values}, seed {seed}", count(number, "case"));
-        Ok((Cases::Generated { generator, params, seed, count: number }, description))
+        let spelt = |(name, value): (&String, &i64)| match given.get(name) {
+            Some(values) => format!(" {name}={values}"),
+            None => format!(" {name}={value}"),
+        };
+        let values: String = params.iter().map(spelt).collect();
+        let description =
+            format!("{}{each} of {generator}{values}, seed {seed}", count(number, "case"));
+        Ok((Cases::Generated { generator, params, points, seed, count: number }, description))
     }
 }
 
@@ -138,9 +156,12 @@ impl InputArgs {
 }
 
 impl Chosen {
-    /// Refuses an invalid file now, rather than hours into a run.
-    pub fn validate(&self, pool: &mut Pool) -> Result<()> {
-        let Cases::Listed(cases) = &self.cases else { return Ok(()) };
+    /// Refuses an invalid file now, rather than hours into a run. Drops the points of a sweep that
+    /// its generator refuses.
+    pub fn validate(&mut self, pool: &mut Pool) -> Result<()> {
+        let Cases::Listed(cases) = &self.cases else {
+            return drop_refused_points(&mut self.cases, pool);
+        };
         let written = cases.iter().filter(|case| !matches!(case.input, Input::Generated { .. }));
         let jobs =
             written.map(|case| (case, Job::Input { input: case.input.clone(), want_text: false }));
@@ -148,4 +169,30 @@ impl Chosen {
             done.into_input(|| case.origin()).map(|_| ControlFlow::Continue(()))
         })
     }
+}
+
+fn drop_refused_points(cases: &mut Cases, pool: &mut Pool) -> Result<()> {
+    let all = cases.clone();
+    let Cases::Generated { points, count: each, .. } = cases else { return Ok(()) };
+    if points.len() == 1 {
+        return Ok(());
+    }
+    let jobs = points.iter().enumerate().map(|(index, point)| {
+        (point, Job::Input { input: all.get(index * *each).input, want_text: false })
+    });
+    let (mut kept, mut first_refusal) = (Vec::new(), None);
+    pool.run(jobs, |point, done| {
+        match done {
+            Done::BadInput(why) => drop(first_refusal.get_or_insert((sweep::label(point), why))),
+            _ => kept.push(point.clone()),
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
+    // With none left, the first match reports the refusal as an error.
+    if let Some((point, why)) = first_refusal.filter(|_| !kept.is_empty()) {
+        let refused = count(points.len() - kept.len(), "point");
+        style::note(format_args!("skipping {refused} that the generator refuses ({point}: {why})"));
+        *points = kept;
+    }
+    Ok(())
 }
