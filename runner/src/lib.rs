@@ -4,6 +4,7 @@
 //! [`record`] → [`report`].
 
 pub mod catalog;
+pub mod check;
 pub mod commands;
 pub mod files;
 pub mod limits;

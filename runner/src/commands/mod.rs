@@ -1,5 +1,6 @@
 //! The command line. Each command is one module, with its arguments and a `run`.
 
+mod check;
 mod generate;
 mod judge;
 mod list;
@@ -39,6 +40,7 @@ enum Command {
     Judge(judge::Args),
     Solve(solve::Args),
     Gen(generate::Args),
+    Check(check::Args),
 }
 
 pub fn run() -> Result<Status> {
@@ -50,5 +52,6 @@ pub fn run() -> Result<Status> {
         Command::Judge(args) => judge::run(&args, &problems),
         Command::Solve(args) => solve::run(&args, &problems),
         Command::Gen(args) => generate::run(&args, &problems),
+        Command::Check(args) => check::run(&args, &problems),
     }
 }

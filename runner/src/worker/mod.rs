@@ -7,15 +7,18 @@ mod queue;
 mod serve;
 mod starter;
 mod transcript;
+mod trials;
 mod verdict;
 mod watchdog;
 
 use std::sync::Arc;
 
+use querent_core::host::Request;
 use serde::{Deserialize, Serialize};
 
 pub use pool::Pool;
 pub use serve::serve;
+pub use trials::{Compared, Difference, Trial};
 
 use crate::limits::Limits;
 use crate::plan::Input;
@@ -46,6 +49,8 @@ pub enum Job {
     Judge { input: Input, keep: Keep },
     /// A strategy on the runner's stdin and stdout. Gives [`Done::Played`].
     Solve { strategy: String, keep: Keep },
+    /// One of the trials of `runner check`, on a valid input.
+    Trial { input: Input, trial: Trial },
 }
 
 /// What to keep of a match beside its figures.
@@ -72,6 +77,7 @@ pub enum Detail {
 pub enum Done {
     Input(String),
     Played(Played),
+    Compared(Compared),
     /// The input is invalid, or its generator refuses the parameters.
     BadInput(String),
     /// The plugin failed before there was a match to give `JE` for.
@@ -95,6 +101,18 @@ struct Greeting {
     runner_core: usize,
     slot: usize,
     workers: usize,
+}
+
+impl Setup {
+    /// The request, under these rules.
+    fn govern<'a>(&'a self, request: Request<'a>) -> Request<'a> {
+        Request {
+            oracle: &self.oracle,
+            query_limit: self.limits.queries.number().unwrap_or(u64::MAX),
+            force_limit: self.force_limit,
+            ..request
+        }
+    }
 }
 
 impl Done {

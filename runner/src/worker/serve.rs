@@ -11,6 +11,7 @@ use querent_core::host::{Operation, Outcome, Request, Status};
 use super::hosts::{Arena, Outsider, Peer, Supervised, Workshop};
 use super::starter::Starter;
 use super::transcript::Transcript;
+use super::trials::Stage;
 use super::{Detail, Done, Greeting, Job, Keep, Names, Setup, verdict};
 use crate::Result;
 use crate::files::{self, MAX_INPUT_MIB};
@@ -118,6 +119,12 @@ impl Worker {
             }
             Job::Solve { strategy, keep } => {
                 self.face_outsider(Request { strategy, ..Request::new(Operation::Solve) }, *keep)?
+            }
+            Job::Trial { input, trial } => {
+                let Self { library, setup, board, .. } = &*self;
+                let stage = Stage { library: *library, setup, baton: &board.baton };
+                let again = || self.text(input).map(Cow::into_owned).unwrap_or_default();
+                return Ok(stage.run(trial, &self.text(input)?, again));
             }
         };
         Ok(Done::Played(played))
@@ -244,13 +251,7 @@ fn call<'a>(
     keep: Keep,
     peer: Option<&'a mut dyn Peer>,
 ) -> Result<Called, Halt> {
-    let request = Request {
-        oracle: &setup.oracle,
-        query_limit: setup.limits.queries.number().unwrap_or(u64::MAX),
-        force_limit: setup.force_limit,
-        final_input: keep.final_input,
-        ..request
-    };
+    let request = setup.govern(Request { final_input: keep.final_input, ..request });
     let mut host = Arena::new(peer, setup.strategy_seed, keep.detail, &board.waiting);
     board.waiting.store(false, Ordering::Relaxed);
     let outcome = library.call(&request, &mut host, &board.baton);
