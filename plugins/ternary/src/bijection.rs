@@ -1,6 +1,7 @@
 //! The cipher of one digit position.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 
 use querent_core::prelude::*;
 use querent_core::text::quote;
@@ -33,13 +34,18 @@ impl Bijection {
 
     /// The bijection with two given values, which must differ in both of their digits.
     pub(crate) fn through(a: Mapping, b: Mapping) -> Self {
-        let third = Mapping { plain: 3 - a.plain - b.plain, cipher: 3 - a.cipher - b.cipher };
-        let bits = |value: Mapping| value.cipher << (4 - 2 * value.plain);
-        Self(bits(a) | bits(b) | bits(third))
+        let third = 3 - a.cipher - b.cipher;
+        let image = |plain| {
+            let other = select_unpredictable(plain == b.plain, b.cipher, third);
+            select_unpredictable(plain == a.plain, a.cipher, other)
+        };
+        Self::new([image(0), image(1), image(2)])
     }
 
+    /// This selects rather than shifts by `plain`, so that a loop over it can use vectors.
     pub(crate) fn encrypt(self, plain: u8) -> u8 {
-        self.0 >> (4 - 2 * plain) & 3
+        let nonzero = select_unpredictable(plain == 1, self.0 >> 2, self.0);
+        select_unpredictable(plain == 0, self.0 >> 4, nonzero) & 3
     }
 
     pub(crate) fn decrypt(self, cipher: u8) -> u8 {

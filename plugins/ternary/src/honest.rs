@@ -1,4 +1,4 @@
-//! The oracle of the statement: decrypt, add and encrypt, one column at a time.
+//! The oracle of the statement: decrypt, add and encrypt.
 
 use std::iter::zip;
 
@@ -14,13 +14,18 @@ impl Oracle<Ternary> for Honest {
         check_number("the first number", a, key.len())?;
         check_number("the second number", b, key.len())?;
 
+        // Only the carries must go digit by digit. In passes of their own, the rest use vectors.
         let mut sum = vec![0; key.len() + 1];
+        for ((column, f), (a, b)) in zip(zip(&mut sum[1..], key.iter().rev()), zip(&a.0, &b.0)) {
+            *column = f.decrypt(a - b'0') + f.decrypt(b - b'0');
+        }
         let mut carry = 0;
-        let columns = zip(zip(a.iter(), b.iter()), &mut sum[1..]).rev();
-        for (f, ((a, b), digit)) in zip(key, columns) {
-            let total = f.decrypt(a - b'0') + f.decrypt(b - b'0') + carry;
-            carry = u8::from(total >= 3);
-            *digit = b'0' + f.encrypt(total % 3);
+        for column in sum[1..].iter_mut().rev() {
+            *column += carry;
+            carry = u8::from(*column >= 3);
+        }
+        for (column, f) in zip(&mut sum[1..], key.iter().rev()) {
+            *column = b'0' + f.encrypt(*column % 3);
         }
         sum[0] = b'0' + carry;
         Ok(Turn::Reply(Word(sum)))
