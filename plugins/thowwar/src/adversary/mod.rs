@@ -1,12 +1,12 @@
-//! An oracle that chooses the kinds as it goes, to prolong the match. It takes only n from the input.
+//! An oracle that chooses the kinds as it goes, to prolong the match. Of the input it uses only n.
 //!
 //! Its story starts with one F among Ts. First it hides that F, in the larger part of the suspects
 //! whenever a room splits them. After that, a T who is tested alone turns out to be an M, which the
 //! solver must still tell from an F. A room with several Ts keeps at least two, and so proves
 //! nothing about any of them.
 //!
-//! Bound (argued): everyone but the F needs a query as the only possible T in the room, or else that
-//! person could be a T or an M. Cornering the F among 400 takes nine queries that are not of that
+//! Bound (argued): everyone but the F needs a query as the only possible T in the room, or could
+//! still be either a T or an M. Cornering the F among 400 takes nine queries that are not of that
 //! sort, so no solver is accepted in under 408. The tests check that for both strategies.
 
 mod story;

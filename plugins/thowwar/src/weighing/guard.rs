@@ -96,8 +96,8 @@ mod tests {
     /// The worst match whose sweep starts with this many pairs of non-Fs put aside.
     ///
     /// The sweep starts when the spare queries are gone. Apart from the first, each went on such a
-    /// pair or on clearing two people in the opening. The pool has at most one coin from the opening
-    /// and two for each query that was saved, and so spent again on a pair.
+    /// pair or on clearing two people in the opening. The pool has at most one coin from the
+    /// opening, and two for each query that was saved and then spent again on a pair.
     fn worst_match(pairs: usize) -> usize {
         let mut game = Game::new(pairs, 2 * (SPARE_QUERIES - 1).saturating_sub(pairs));
         let mut worst = 0;
