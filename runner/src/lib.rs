@@ -1,7 +1,7 @@
 //! The `runner` executable. Its modules are public for tests and fuzzing, and are no stable API.
 //!
-//! A match flows one way: [`commands`] → [`catalog`] → [`plan`] and [`solver`] → [`worker`] →
-//! [`record`] → [`report`].
+//! A match flows one way: [`commands`] → [`catalog`] → [`plan`] and [`solver`] → [`tournament`] →
+//! [`worker`] → [`record`] → [`store`] and [`report`].
 
 pub mod catalog;
 pub mod check;
@@ -15,6 +15,8 @@ pub mod process;
 pub mod record;
 pub mod report;
 pub mod solver;
+pub mod store;
+pub mod tournament;
 pub mod worker;
 
 use std::io;

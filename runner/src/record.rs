@@ -23,6 +23,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub const ALL: [Self; 9] = {
+        use Verdict::*;
+        [Ac, Wa, Tle, Mle, Ole, Rte, Idle, Ce, Je]
+    };
+
+    pub fn is_solvers_failure(self) -> bool {
+        self.status() == Status::Rejected
+    }
+
     pub fn status(self) -> Status {
         match self {
             Self::Ac => Status::Accepted,

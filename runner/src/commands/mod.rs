@@ -6,6 +6,7 @@ mod judge;
 mod list;
 pub mod options;
 mod play;
+mod report;
 mod show;
 mod solve;
 
@@ -37,6 +38,7 @@ enum Command {
     List(list::Args),
     Show(show::Args),
     Play(Box<play::Args>),
+    Report(report::Args),
     Judge(judge::Args),
     Solve(solve::Args),
     Gen(generate::Args),
@@ -49,6 +51,7 @@ pub fn run() -> Result<Status> {
         Command::List(args) => list::run(&args, &problems),
         Command::Show(args) => show::run(&args, &problems),
         Command::Play(args) => play::run(&args, &problems),
+        Command::Report(args) => report::run(&args),
         Command::Judge(args) => judge::run(&args, &problems),
         Command::Solve(args) => solve::run(&args, &problems),
         Command::Gen(args) => generate::run(&args, &problems),

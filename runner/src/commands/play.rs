@@ -1,11 +1,14 @@
-use std::ops::ControlFlow;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::options::{InputArgs, Replay, ResourceArgs, RuleArgs, SolverArgs};
-use crate::record::Record;
-use crate::report::{Heading, Json, Progress, Reporter, Summaries, Terminal, style};
-use crate::worker::{Detail, Job, Keep, Pool};
-use crate::{Result, Status, catalog};
+use super::options::{InputArgs, OutputArgs, Replay, ResourceArgs, RuleArgs, SolverArgs};
+use crate::catalog::{self, Problem};
+use crate::plan::{self, Cases, Shard};
+use crate::report::{Heading, Progress, Scope, group_sizes};
+use crate::store::{Identity, Store};
+use crate::tournament::Tournament;
+use crate::worker::{Detail, Keep, Pool};
+use crate::{Result, Status};
 
 /// How many cases a generator makes when --cases does not say.
 const DEFAULT_CASES: usize = 100;
@@ -20,16 +23,11 @@ Examples:
   runner play lcs sol.cpp
   runner play lcs --strategy insertion --cases 1000 --param n=50
   runner play lcs sol.cpp --param n=10..100:10
+  runner play lcs submissions/ --out run --html report.html
   runner play lcs --input tests/ -- python3 sol.py")]
 pub struct Args {
     /// A problem's id, or the path of its folder
     problem: String,
-    /// Show each match with its whole dialogue
-    #[arg(long)]
-    transcript: bool,
-    /// Print JSON Lines: an object for each match, then one for each solver
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
     solvers: SolverArgs,
     #[command(flatten)]
@@ -38,13 +36,36 @@ pub struct Args {
     rules: RuleArgs,
     #[command(flatten)]
     resources: ResourceArgs,
+    #[command(flatten)]
+    grading: GradingArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Grading")]
+struct GradingArgs {
+    /// Store the run in this folder as it goes; the same command again resumes it
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Play only part K of N even parts, from 1; `runner report` merges them
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Stop each solver at its first failure, as contests do
+    #[arg(long)]
+    stop_at_failure: bool,
 }
 
 pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let problem = catalog::find(&args.problem, places)?;
     let manifest = &problem.manifest;
     let mut solvers = args.solvers.strategies(manifest)?;
-    let mut chosen = args.inputs.choose(&problem, DEFAULT_CASES)?;
+    let shard = args.shard()?;
+    let store = args.grading.out.as_ref().map(|folder| Store::open(folder, &manifest.id, shard));
+    let store = store.transpose()?;
+
+    let inputs = args.inputs.or_seed(store.as_ref().and_then(|store| store.seed));
+    let mut chosen = inputs.choose(&problem, DEFAULT_CASES)?;
     let setup = args.rules.setup(&problem, &args.resources, args.solvers.programs.confinement())?;
     let heading = Heading {
         problem: manifest.id.clone(),
@@ -55,44 +76,86 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     };
     let mut pool = Pool::start(setup, args.resources.jobs())?;
     chosen.validate(&mut pool)?;
+
+    let revealing =
+        store.iter().flat_map(Store::secrets).chain(args.output.files().map(PathBuf::from));
+    revealing.for_each(|path| chosen.secrets.insert(&path));
     let roster = args.solvers.build(chosen.secrets, &heading.limits, args.resources.jobs())?;
     solvers.extend(roster.solvers);
 
-    let cases = &chosen.cases;
-    let progress = Progress::new("playing", solvers.len() * cases.len());
-    let (mut reporter, detail): (Box<dyn Reporter>, _) = match args.json {
-        true => (Box::new(Json::new(&heading)), Detail::Least),
-        false => (
-            Box::new(Terminal::new(&heading, progress.clone(), args.transcript)?),
-            Detail::Failures,
-        ),
+    let (cases, replay) = (&chosen.cases, args.replay(places));
+    let tournament = Tournament {
+        problem: &manifest.id,
+        solvers: &solvers,
+        cases,
+        shard,
+        stop_at_failure: args.grading.stop_at_failure,
+        keep: Keep { detail: args.detail(), final_input: false },
     };
-    let keep =
-        Keep { detail: if args.transcript { Detail::Whole } else { detail }, final_input: false };
-    let options =
-        [args.rules.arguments(), args.resources.arguments(), args.solvers.programs.arguments()];
-    let replay = Replay::new(&args.problem, places, options.concat());
-    let mut summaries = Summaries::new(heading.scoring.clone());
-
-    let matches = (0..solvers.len() * cases.len()).map(|number| {
-        let (solver, index) = (&solvers[number / cases.len()], number % cases.len());
-        let case = cases.get(index);
-        ((solver, index, case.name), Job::Play { solver: solver.clone(), input: case.input, keep })
-    });
-    pool.run(matches, |(solver, index, case), done| {
-        let played = done.into_played(|| cases.get(index).origin())?;
-        let (problem, params) = (manifest.id.clone(), cases.swept(index));
-        let record = Record { problem, solver: solver.name.clone(), case, params, played };
-        summaries.add(&record);
-        reporter.record(&record, &|| replay.command(solver, &cases.get(index).arguments()))?;
-        progress.advance();
-        Ok(ControlFlow::Continue(()))
+    let scope = scope(&tournament, &heading, &problem)?;
+    let progress = Progress::new("playing", tournament.matches());
+    let mut report = args.output.report(heading.clone(), scope.clone(), progress.clone())?;
+    let begin = |store: Store| {
+        let identity = Identity {
+            tournament: &tournament,
+            heading: &heading,
+            scope: &scope,
+            setup: pool.setup(),
+            replay: &replay,
+            grants: &args.solvers.programs.grants,
+            languages: &args.solvers.programs.languages()?,
+            skipped: &roster.skipped,
+        };
+        progress.aside(|| store.begin(identity.describe()?))
+    };
+    let stored = store.map(begin).transpose()?;
+    tournament.play(&mut pool, stored, &progress, |place, record| {
+        let again = || replay.command(&solvers[place.solver], &cases.get(place.case).arguments());
+        report.add(place, record, &again)
     })?;
-    progress.clear();
-    reporter.finish(&summaries)?;
+    Ok(report.finish(&roster.skipped)?.status)
+}
 
-    for (name, reason) in &roster.skipped {
-        style::error(format_args!("{name} was not played: {reason}"));
+impl Args {
+    fn shard(&self) -> Result<Shard> {
+        let generated = &self.inputs.generated;
+        if self.grading.shard.is_some() && generated.is_given() && generated.seed.is_none() {
+            let advice = "Give every shard the same one, such as --seed 1.";
+            return Err(format!("--shard needs --seed for generated cases\n{advice}").into());
+        }
+        Ok(self.grading.shard.unwrap_or(Shard::WHOLE))
     }
-    Ok(if roster.skipped.is_empty() { summaries.status() } else { Status::CouldNotJudge })
+
+    fn detail(&self) -> Detail {
+        match self.output.transcript {
+            true => Detail::Whole,
+            false if self.output.shows_failures() || self.grading.out.is_some() => Detail::Failures,
+            false => Detail::Least,
+        }
+    }
+
+    fn replay(&self, places: &[PathBuf]) -> Replay {
+        let options =
+            [self.rules.arguments(), self.resources.arguments(), self.solvers.programs.arguments()];
+        Replay::new(&self.problem, places, options.concat())
+    }
+}
+
+fn scope(tournament: &Tournament, heading: &Heading, problem: &Problem) -> Result<Scope> {
+    let solvers: Vec<_> = tournament.solvers.iter().map(|solver| solver.name.clone()).collect();
+    let mut seen = HashSet::new();
+    if let Some(name) = solvers.iter().find(|&name| !seen.insert(name)) {
+        return Err(format!("two solvers are named {name}\nWrite the file's as ./{name}.").into());
+    }
+    let sizes_in =
+        |cases: &[plan::Case]| group_sizes(heading, cases.iter().map(|case| &*case.name));
+    let listed = if let Cases::Listed(cases) = tournament.cases { &cases[..] } else { &[] };
+    let mut group_sizes = sizes_in(listed);
+    // With --case, the suite's groups may be larger than the run's.
+    if listed.iter().any(|case| case.in_suite) {
+        let whole = sizes_in(&plan::suite(problem)?).into_iter();
+        group_sizes = whole.filter(|(group, _)| group_sizes.contains_key(group)).collect();
+    }
+    let (cases, stop_at_failure) = (tournament.cases.len(), tournament.stop_at_failure);
+    Ok(Scope { solvers, cases, group_sizes, stop_at_failure })
 }

@@ -1,6 +1,8 @@
 //! The cases of a run.
 
 mod random;
+mod replay;
+mod shard;
 mod suite;
 pub mod sweep;
 
@@ -10,6 +12,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use random::{Stream, case_seed, fresh_seed};
+pub use replay::Replay;
+pub use shard::{Place, Shard};
 pub use suite::{samples, suite};
 
 use crate::Result;

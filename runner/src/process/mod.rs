@@ -40,7 +40,9 @@ pub use keeper::{Keeper, keep};
 pub use launch::{Breach, Caps, Ending, Exit, Launch, MAX_TASKS};
 pub use link::{Link, wait_for_any};
 pub use placement::Placement;
-pub use roles::{Role, become_worker, is_executable, make_executable, release_stdout};
+pub use roles::{
+    OWN_EXECUTABLE, Role, become_worker, is_executable, make_executable, release_stdout,
+};
 pub use session::{Report, Session, Stall};
 pub use signals::{TICK, catch_interrupt, interrupted};
 pub use tree::{Process, own_cpu_time};

@@ -13,6 +13,9 @@ use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::{Link, signals};
 
+/// This path still works when the executable is replaced during a long run.
+pub const OWN_EXECUTABLE: &str = "/proc/self/exe";
+
 /// What a process of ours is for. It is told by its name, which is also what `ps` shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -37,8 +40,7 @@ impl Role {
     /// Starts a process in this role. What it prints goes to our stderr, clear of any protocol.
     pub fn spawn(self) -> io::Result<(Child, Link)> {
         let (ours, theirs) = UnixStream::pair()?;
-        // This path still works when the executable is replaced during a long run.
-        let mut command = Command::new("/proc/self/exe");
+        let mut command = Command::new(OWN_EXECUTABLE);
         command.arg0(self.name()).stdin(OwnedFd::from(theirs)).stdout(io::stderr());
         if self == Self::Keeper {
             // A signal to the runner's group must leave the keeper to clean up.

@@ -1,5 +1,6 @@
 //! JSON Lines: an object for each match, then one for each solver.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::time::{Duration, Instant};
@@ -7,8 +8,12 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Heading, Reporter, Summaries};
+use super::compare::Comparison;
+use super::standings::Failure;
+use super::{Reporter, Standing, Standings};
+use crate::Result;
 use crate::catalog::manifest::Params;
+use crate::plan::Place;
 use crate::record::{Record, Verdict};
 
 /// Lines are written in blocks, but a slow run's reader should not wait for a block to fill.
@@ -16,7 +21,7 @@ const FLUSH_EVERY: Duration = Duration::from_millis(20);
 
 pub struct Json {
     out: BufWriter<Stdout>,
-    problem: String,
+    transcripts: bool,
     flushed: Instant,
 }
 
@@ -46,8 +51,22 @@ struct SummaryLine<'a> {
     score: Option<f64>,
     max_score: Option<f64>,
     groups: IndexMap<&'a str, f64>,
+    provisional_groups: Vec<&'a str>,
+    unplayed: usize,
+    #[serde(rename = "final")]
+    is_final: bool,
+    rank: usize,
+    first_failure: Option<&'a Failure>,
+    comparison: Option<Compared<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     sweep: Vec<SweepPoint<'a>>,
+}
+
+#[derive(Serialize)]
+struct Compared<'a> {
+    baseline: &'a str,
+    #[serde(flatten)]
+    comparison: &'a Comparison,
 }
 
 #[derive(Serialize)]
@@ -61,9 +80,9 @@ struct SweepPoint<'a> {
 }
 
 impl Json {
-    pub fn new(heading: &Heading) -> Self {
+    pub fn new(transcripts: bool) -> Self {
         let out = BufWriter::with_capacity(1 << 16, io::stdout());
-        Self { out, problem: heading.problem.clone(), flushed: Instant::now() }
+        Self { out, transcripts, flushed: Instant::now() }
     }
 }
 
@@ -73,9 +92,14 @@ fn write(out: &mut impl Write, line: &impl Serialize) -> io::Result<()> {
 }
 
 impl Reporter for Json {
-    fn record(&mut self, record: &Record, replay: &dyn Fn() -> String) -> io::Result<()> {
+    fn record(&mut self, _: Place, record: &Record, replay: &dyn Fn() -> String) -> io::Result<()> {
         let replay = (record.played.verdict != Verdict::Ac).then(replay);
-        write(&mut self.out, &MatchLine { record, replay })?;
+        // A transcript that was kept for another format changes nothing here.
+        let mut record = Cow::Borrowed(record);
+        if !self.transcripts && !record.played.transcript.is_empty() {
+            record.to_mut().played.transcript.clear();
+        }
+        write(&mut self.out, &MatchLine { record: &record, replay })?;
         if self.flushed.elapsed() > FLUSH_EVERY {
             self.out.flush()?;
             self.flushed = Instant::now();
@@ -83,38 +107,56 @@ impl Reporter for Json {
         Ok(())
     }
 
-    fn finish(&mut self, summaries: &Summaries) -> io::Result<()> {
-        for (solver, summary) in &summaries.solvers {
-            let (score, max_score) = summary.score(&summaries.scoring).unzip();
-            let groups = summary.points(&summaries.scoring).into_iter();
-            let points = summaries.sweep.solvers.get(solver).into_iter().flatten();
-            let sweep = points.map(|(params, summary)| SweepPoint {
-                params,
-                matches: summary.matches(),
-                accepted: summary.accepted(),
-                mean_queries: summary.mean_queries(),
-                max_queries: summary.max_queries(),
-                query_limit: summaries.sweep.limits.get(params).copied(),
-            });
-            let line = SummaryLine {
-                problem: &self.problem,
-                solver,
-                matches: summary.matches(),
-                accepted: summary.accepted(),
-                verdicts: &summary.verdicts,
-                min_queries: summary.min_queries,
-                mean_queries: summary.mean_queries(),
-                max_queries: summary.max_queries(),
-                costliest_case: summary.costliest.as_ref().map(|costliest| costliest.case.as_str()),
-                max_cpu_ms: summary.max_cpu_ms,
-                max_memory_kib: summary.max_memory_kib,
-                score,
-                max_score,
-                groups: groups.map(|(group, earned)| (group.name.as_str(), earned)).collect(),
-                sweep: sweep.collect(),
-            };
-            write(&mut self.out, &line)?;
+    fn finish(&mut self, standings: &Standings) -> Result<()> {
+        let mut rows: Vec<_> = standings.rows.iter().collect();
+        rows.sort_by_key(|row| row.position);
+        for row in rows {
+            write(&mut self.out, &SummaryLine::new(row, standings))?;
         }
-        self.out.flush()
+        Ok(self.out.flush()?)
+    }
+}
+
+impl<'a> SummaryLine<'a> {
+    fn new(row: &'a Standing, standings: &'a Standings) -> Self {
+        let (summary, sweep) = (row.summary, &standings.results.summaries.sweep);
+        let points = sweep.solvers.get(row.name).into_iter().flatten();
+        let sweep = points.map(|(params, summary)| SweepPoint {
+            params,
+            matches: summary.matches(),
+            accepted: summary.accepted(),
+            mean_queries: summary.mean_queries(),
+            max_queries: summary.max_queries(),
+            query_limit: sweep.limits.get(params).copied(),
+        });
+        let provisional = row.groups.iter().filter(|(_, points)| points.is_provisional);
+        let compared = standings.baseline.zip(row.comparison.as_ref());
+        Self {
+            problem: &standings.results.heading.problem,
+            solver: row.name,
+            matches: summary.matches(),
+            accepted: summary.accepted(),
+            verdicts: &summary.verdicts,
+            min_queries: summary.min_queries,
+            mean_queries: summary.mean_queries(),
+            max_queries: summary.max_queries(),
+            costliest_case: summary.costliest.as_ref().map(|costliest| costliest.case.as_str()),
+            max_cpu_ms: summary.max_cpu_ms,
+            max_memory_kib: summary.max_memory_kib,
+            score: row.score.and_then(|score| score.earned),
+            max_score: row.score.map(|score| score.most),
+            groups: row
+                .groups
+                .iter()
+                .filter_map(|(name, got)| Some((*name, got.earned?)))
+                .collect(),
+            provisional_groups: provisional.map(|&(name, _)| name).collect(),
+            unplayed: row.unplayed,
+            is_final: row.is_final(),
+            rank: row.rank,
+            first_failure: row.first_failure,
+            comparison: compared.map(|(baseline, comparison)| Compared { baseline, comparison }),
+            sweep: sweep.collect(),
+        }
     }
 }

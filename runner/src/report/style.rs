@@ -26,6 +26,23 @@ pub fn plain(text: impl Display) -> String {
     querent_core::text::escape(text.to_string().as_bytes())
 }
 
+/// The columns of the terminal on stdout, unless `COLUMNS` says. Other output has no width.
+pub fn width() -> Option<usize> {
+    const NARROWEST: usize = 40;
+    let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured =
+        || terminal_size::terminal_size_of(std::io::stdout()).map(|size| size.0.0.into());
+    given.or_else(measured).map(|width: usize| width.max(NARROWEST))
+}
+
+/// Text from outside as harmless, indented lines that break at spaces to fit the terminal.
+pub fn wrap(text: &str, indent: &str) -> String {
+    let Some(width) = width() else { return format!("{indent}{}", plain(text)) };
+    let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent);
+    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&plain(text), options)
+}
+
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -17,7 +17,7 @@ const ROUNDING_SLACK: f64 = 1e-9;
 pub struct Summary {
     pub verdicts: BTreeMap<Verdict, usize>,
     counted: u64,
-    total_queries: u64,
+    total_queries: u128,
     pub min_queries: Option<u64>,
     /// The first accepted match with the most queries.
     pub costliest: Option<Costliest>,
@@ -43,6 +43,10 @@ impl Summary {
         self.verdicts.get(&Verdict::Ac).copied().unwrap_or(0)
     }
 
+    pub fn status(&self) -> Status {
+        self.verdicts.keys().map(|verdict| verdict.status()).max().unwrap_or_default()
+    }
+
     pub fn mean_queries(&self) -> Option<f64> {
         (self.counted > 0).then(|| self.total_queries as f64 / self.counted as f64)
     }
@@ -61,12 +65,6 @@ impl Summary {
         self.lowest_scores.iter().map(earned).collect()
     }
 
-    /// The points earned, and the most that the played groups could give.
-    pub fn score(&self, scoring: &[Scoring]) -> Option<(f64, f64)> {
-        let groups = self.points(scoring).into_iter().map(|(group, earned)| (earned, group.points));
-        groups.reduce(|sum, group| (sum.0 + group.0, sum.1 + group.1))
-    }
-
     pub fn add(&mut self, record: &Record, scoring: &[Scoring]) {
         let played = &record.played;
         *self.verdicts.entry(played.verdict).or_default() += 1;
@@ -74,7 +72,7 @@ impl Summary {
         self.max_memory_kib = self.max_memory_kib.max(played.memory_kib);
         if let (Verdict::Ac, Some(queries)) = (played.verdict, played.queries) {
             self.counted += 1;
-            self.total_queries += queries;
+            self.total_queries += u128::from(queries);
             self.min_queries = Some(self.min_queries.map_or(queries, |least| least.min(queries)));
             if Some(queries) > self.max_queries() {
                 self.costliest = Some(Costliest {
@@ -84,14 +82,17 @@ impl Summary {
                 });
             }
         }
-        let mut folders = record.case.rsplit('/').skip(1);
-        if let Some(group) =
-            folders.find_map(|folder| scoring.iter().position(|group| group.name == folder))
-        {
+        if let Some(group) = group_of(&record.case, scoring) {
             let lowest = self.lowest_scores.entry(group).or_insert(played.score);
             *lowest = lowest.min(played.score);
         }
     }
+}
+
+/// The position of a case's group: that of the innermost folder in its name that gives points.
+pub(super) fn group_of(case: &str, scoring: &[Scoring]) -> Option<usize> {
+    let mut folders = case.rsplit('/').skip(1);
+    folders.find_map(|folder| scoring.iter().position(|group| group.name == folder))
 }
 
 /// By solver, in the order of their first records.
@@ -117,7 +118,6 @@ impl Summaries {
     }
 
     pub fn status(&self) -> Status {
-        let verdicts = self.solvers.values().flat_map(|summary| summary.verdicts.keys());
-        verdicts.map(|verdict| verdict.status()).max().unwrap_or_default()
+        self.solvers.values().map(Summary::status).max().unwrap_or_default()
     }
 }

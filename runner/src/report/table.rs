@@ -3,9 +3,13 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::style::{BOLD, plain};
+use super::style::{self, BOLD, plain};
+
+const GAP: &str = "  ";
+/// Names up to this wide are worth more than a table's expendable columns.
+const NAME_WIDTH: usize = 32;
 
 /// Cells are escaped, and a column that is empty below its title is left out.
 pub struct Table {
@@ -48,29 +52,77 @@ impl Table {
         }
     }
 
-    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let widest = |rows: &[Vec<(String, Style)>], column: usize| {
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.0.width())
-                .max()
-                .unwrap_or(0)
+    /// Narrows it to the terminal. First the `expendable` columns go, in their order, for as long as
+    /// the column of `names` would be left too narrow. Then long names lose their middle.
+    pub fn fit(&mut self, names: &str, expendable: &[&str]) {
+        let (Some(width), Some(names)) = (style::width(), self.column(names)) else { return };
+        let room = |table: &Self| {
+            let others = table.columns().into_iter().filter(|&(column, _)| column != names);
+            width.saturating_sub(others.map(|(_, width)| width + GAP.len()).sum())
         };
+        let needed = widest(&self.rows, names).min(NAME_WIDTH);
+        for column in expendable.iter().filter_map(|title| self.column(title)).collect::<Vec<_>>() {
+            if room(self) < needed {
+                let cells = self.rows[1..].iter_mut().filter_map(|row| row.get_mut(column));
+                cells.for_each(|cell| cell.0.clear());
+            }
+        }
+        let room = room(self).max(needed.min(NAME_WIDTH / 2));
+        for cell in self.rows.iter_mut().filter_map(|row| row.get_mut(names)) {
+            cell.0 = elide(&cell.0, room);
+        }
+    }
+
+    /// Whether the column of this title has anything in it.
+    pub fn shows(&self, title: &str) -> bool {
+        self.column(title).is_some_and(|column| widest(&self.rows[1..], column) > 0)
+    }
+
+    fn column(&self, title: &str) -> Option<usize> {
+        self.rows[0].iter().position(|cell| cell.0 == title)
+    }
+
+    /// Those that are used, each with its width.
+    fn columns(&self) -> Vec<(usize, usize)> {
         let used =
             (0..self.right_aligned.len()).filter(|&column| widest(&self.rows[1..], column) > 0);
-        let columns: Vec<_> = used.map(|column| (column, widest(&self.rows, column))).collect();
+        used.map(|column| (column, widest(&self.rows, column))).collect()
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let columns = self.columns();
         for row in &self.rows {
             let mut line = String::new();
             for &(column, width) in &columns {
                 let (text, style) = row.get(column).cloned().unwrap_or_default();
                 let padding = " ".repeat(width - text.width());
                 line += &match self.right_aligned[column] {
-                    true => format!("{padding}{style}{text}{style:#}  "),
-                    false => format!("{style}{text}{style:#}{padding}  "),
+                    true => format!("{padding}{style}{text}{style:#}{GAP}"),
+                    false => format!("{style}{text}{style:#}{padding}{GAP}"),
                 };
             }
             writeln!(out, "{}", line.trim_end())?;
         }
         Ok(())
     }
+}
+
+fn widest(rows: &[Vec<(String, Style)>], column: usize) -> usize {
+    rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.0.width()).max().unwrap_or(0)
+}
+
+/// The start and the end of a text, in at most `width` columns.
+fn elide(text: &str, width: usize) -> String {
+    fn within(letters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
+        let mut fits = |letter: &char| {
+            room.checked_sub(letter.width().unwrap_or(0)).map(|left| room = left).is_some()
+        };
+        letters.take_while(&mut fits).collect()
+    }
+    if text.width() <= width {
+        return text.into();
+    }
+    let head = within(text.chars(), width / 3);
+    let tail = within(text.chars().rev(), width - width / 3 - 1);
+    head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
 }

@@ -3,22 +3,25 @@
 use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
-use indexmap::IndexSet;
-
-use super::style::{self, BAD, BOLD, DIM, GOOD, plain};
-use super::{Heading, Progress, Reporter, Summaries, Summary, Table};
+use super::leaderboard::{self, FEW_SOLVERS};
+use super::style::{self, BOLD, DIM, plain};
+use super::{Heading, Progress, Reporter, Scope, Standings};
+use crate::Result;
+use crate::plan::Place;
 use crate::record::{Played, Record, Verdict};
 
 /// How much of a failure's dialogue, and of its stderr, is shown unasked.
 const LAST_LINES: usize = 4;
 const LAST_STDERR_LINES: usize = 8;
+/// A sweep's table has three columns for each solver.
+const SWEPT_SOLVERS: usize = 4;
 
 pub struct Terminal {
-    heading: Heading,
     progress: Progress,
     transcripts: bool,
-    /// Only a solver's first failure of each kind is told in full.
-    told: HashSet<(String, Verdict)>,
+    is_crowd: bool,
+    /// Only a solver's first failure of each kind is told in full; in a crowd, only the run's.
+    told: HashSet<(usize, Verdict)>,
     untold: usize,
 }
 
@@ -28,100 +31,32 @@ fn stdout() -> impl Write {
 
 impl Terminal {
     /// Prints the heading. With `transcripts`, every match is shown with its whole dialogue.
-    pub fn new(heading: &Heading, progress: Progress, transcripts: bool) -> io::Result<Self> {
-        let (problem, title, cases) =
-            (plain(&heading.problem), plain(&heading.title), plain(&heading.cases));
-        let limits = plain(&heading.limits);
+    pub fn new(
+        heading: &Heading,
+        scope: &Scope,
+        progress: Progress,
+        transcripts: bool,
+    ) -> io::Result<Self> {
+        let (problem, title) = (plain(&heading.problem), plain(&heading.title));
+        let about = style::wrap(&format!("{}; limits: {}", heading.cases, heading.limits), "");
         progress.aside(|| {
-            writeln!(
-                anstream::stdout(),
-                "{BOLD}{problem}: {title}{BOLD:#}\n{cases}; limits: {limits}\n"
-            )
+            writeln!(anstream::stdout(), "{BOLD}{problem}: {title}{BOLD:#}\n{about}\n")
         })?;
-        Ok(Self {
-            heading: heading.clone(),
-            progress,
-            transcripts,
-            told: HashSet::new(),
-            untold: 0,
-        })
+        let is_crowd = scope.solvers.len() > FEW_SOLVERS;
+        Ok(Self { progress, transcripts, is_crowd, told: HashSet::new(), untold: 0 })
     }
-
-    fn write_results(&self, out: &mut impl Write, summaries: &Summaries) -> io::Result<()> {
-        let titles = [
-            "solver",
-            ">accepted",
-            "failed",
-            ">queries: least",
-            ">mean",
-            ">most",
-            ">limit",
-            "costliest case",
-        ];
-        let mut table = Table::new(titles.into_iter().chain([">max CPU", ">max memory"]));
-        for (solver, summary) in &summaries.solvers {
-            let failed = summary.verdicts.iter().filter(|(verdict, _)| **verdict != Verdict::Ac);
-            let failed: Vec<_> =
-                failed.map(|(verdict, count)| format!("{count} {verdict}")).collect();
-            let costliest = summary.costliest.as_ref();
-            let limit = costliest.and_then(|costliest| {
-                costliest.query_limit.or(self.heading.limits.queries.number())
-            });
-            table.row([
-                solver.clone(),
-                format!("{}/{}", summary.accepted(), summary.matches()),
-                failed.join(", "),
-                cell(summary.min_queries),
-                cell(summary.mean_queries().map(|mean| format!("{mean:.1}"))),
-                cell(summary.max_queries()),
-                cell(limit),
-                cell(costliest.map(|costliest| &costliest.case)),
-                cell(summary.max_cpu_ms.map(|ms| format!("{ms:.*} ms", usize::from(ms < 100.0)))),
-                cell(summary.max_memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0))),
-            ]);
-            table.style(1, if failed.is_empty() { GOOD } else { BAD });
-        }
-        table.write(out)
-    }
-}
-
-fn cell(figure: Option<impl ToString>) -> String {
-    figure.map(|figure| figure.to_string()).unwrap_or_default()
-}
-
-fn write_scores(out: &mut impl Write, summaries: &Summaries) -> io::Result<()> {
-    let points = |summary: &Summary| summary.points(&summaries.scoring);
-    let played: IndexSet<_> =
-        summaries.solvers.values().flat_map(points).map(|(group, _)| &group.name).collect();
-    if played.is_empty() {
-        return Ok(());
-    }
-    let out_of =
-        |(earned, most): (f64, f64)| format!("{}/{most}", (earned * 100.0).round() / 100.0);
-    let groups = played.iter().map(|name| format!(">{name}"));
-    let mut table = Table::new(["solver".into(), ">score".into()].into_iter().chain(groups));
-    for (solver, summary) in &summaries.solvers {
-        let points = points(summary);
-        let groups = played.iter().map(|&name| {
-            let found = points.iter().find(|(group, _)| group.name == *name);
-            cell(found.map(|(group, earned)| out_of((*earned, group.points))))
-        });
-        table.row(
-            [solver.clone(), cell(summary.score(&summaries.scoring).map(out_of))]
-                .into_iter()
-                .chain(groups),
-        );
-        table.style(1, BOLD);
-    }
-    writeln!(out)?;
-    table.write(out)
 }
 
 impl Reporter for Terminal {
-    fn record(&mut self, record: &Record, replay: &dyn Fn() -> String) -> io::Result<()> {
+    fn record(
+        &mut self,
+        place: Place,
+        record: &Record,
+        replay: &dyn Fn() -> String,
+    ) -> io::Result<()> {
         let verdict = record.played.verdict;
-        let is_first_failure =
-            verdict != Verdict::Ac && self.told.insert((record.solver.clone(), verdict));
+        let kind = (if self.is_crowd && !self.transcripts { 0 } else { place.solver }, verdict);
+        let is_first_failure = verdict != Verdict::Ac && self.told.insert(kind);
         if !is_first_failure && (!self.transcripts || verdict == Verdict::Ce) {
             self.untold += usize::from(!matches!(verdict, Verdict::Ac | Verdict::Ce));
             return Ok(());
@@ -135,21 +70,25 @@ impl Reporter for Terminal {
         })
     }
 
-    fn finish(&mut self, summaries: &Summaries) -> io::Result<()> {
-        self.progress.clear();
+    fn finish(&mut self, standings: &Standings) -> Result<()> {
         let mut out = stdout();
         if self.untold > 0 {
-            writeln!(
-                out,
-                "{DIM}{} of the same kinds; --json lists every match.{DIM:#}\n",
-                style::count(self.untold, "more failure")
-            )?;
+            let more = style::count(self.untold, "more failure");
+            writeln!(out, "{DIM}{more} of the same kinds; --html and --json show them.{DIM:#}\n")?;
         }
-        summaries.sweep.write(&mut out)?;
-        self.write_results(&mut out, summaries)?;
-        write_scores(&mut out, summaries)?;
-        out.flush()
+        write_sweep(&mut out, standings)?;
+        leaderboard::write(&mut out, standings)?;
+        Ok(out.flush()?)
     }
+}
+
+fn write_sweep(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
+    let sweep = &standings.results.summaries.sweep;
+    if sweep.solvers.len() <= FEW_SOLVERS {
+        return sweep.write(out);
+    }
+    writeln!(out, "{DIM}The sweep of the best {SWEPT_SOLVERS}; --json has every solver's.{DIM:#}")?;
+    standings.sweep_of_best(SWEPT_SOLVERS).write(out)
 }
 
 /// One match: its verdict and why, the end of its dialogue and stderr or the `whole` of them, and
@@ -175,7 +114,11 @@ pub fn write_failure(
         write_transcript(out, transcript, "")?;
     }
     for line in message.lines() {
-        writeln!(out, "  {}", plain(line))?;
+        // A compiler's lines point at each other's columns.
+        match verdict {
+            Verdict::Ce => writeln!(out, "  {}", plain(line))?,
+            _ => writeln!(out, "{}", style::wrap(line, "  "))?,
+        }
     }
     if !whole && !transcript.is_empty() {
         writeln!(out, "  {DIM}the dialogue ends (< judge, > solver):{DIM:#}")?;

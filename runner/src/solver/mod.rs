@@ -55,6 +55,11 @@ impl Solver {
         let arguments = vec!["--strategy".into(), name.into()];
         Self { name: name.into(), kind: Kind::Strategy, arguments, digest: String::new() }
     }
+
+    /// Whether it was given after `--`.
+    pub fn is_command(&self) -> bool {
+        self.arguments.first().is_some_and(|first| first == "--")
+    }
 }
 
 /// What no solver may read.

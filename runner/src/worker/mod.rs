@@ -17,6 +17,7 @@ use querent_core::host::Request;
 use serde::{Deserialize, Serialize};
 
 pub use pool::Pool;
+pub use queue::Sieve;
 pub use serve::serve;
 pub use trials::{Compared, Difference, Trial};
 

@@ -7,7 +7,7 @@ use std::process::Child;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use super::queue::Queue;
+use super::queue::{Queue, Sieve};
 use super::watchdog::{Overrun, Watchdog};
 use super::{Done, Greeting, Job, Names, Setup};
 use crate::Result;
@@ -114,7 +114,17 @@ impl Pool {
         jobs: impl IntoIterator<Item = (Tag, Job)>,
         deliver: impl FnMut(Tag, Done) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let result = self.work_through(Queue::new(&mut jobs.into_iter()), deliver);
+        self.run_sifted(jobs, None, deliver)
+    }
+
+    /// Like [`run`](Self::run), less the jobs that a sieve withdraws.
+    pub fn run_sifted<Tag>(
+        &mut self,
+        jobs: impl IntoIterator<Item = (Tag, Job)>,
+        sieve: Option<&dyn Sieve<Tag>>,
+        deliver: impl FnMut(Tag, Done) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let result = self.work_through(Queue::new(&mut jobs.into_iter(), sieve), deliver);
         for slot in &mut self.workers {
             if let Some(worker) = slot.take_if(|worker| !worker.batch.is_empty()) {
                 drop(worker);

@@ -18,7 +18,7 @@ use crate::worker::{Done, Job, Pool};
 /// The most cases at each point of a sweep when --cases does not say.
 const DEFAULT_SWEPT_CASES: usize = 20;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Inputs")]
 pub struct InputArgs {
     /// An input file, or a folder to search for *.in (repeatable)
@@ -31,7 +31,7 @@ pub struct InputArgs {
     pub generated: GeneratorArgs,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[group(id = "generated")]
 pub struct GeneratorArgs {
     /// Generate this many cases; in a sweep, at each point
@@ -124,6 +124,13 @@ impl InputArgs {
             (Cases::Listed(cases), description)
         };
         Ok(Chosen { cases, description, secrets })
+    }
+
+    /// The same, but generated cases take this seed if the command gave none.
+    pub fn or_seed(&self, seed: Option<u64>) -> Self {
+        let mut seeded = self.clone();
+        seeded.generated.seed = self.generated.seed.or(seed.filter(|_| self.generated.is_given()));
+        seeded
     }
 
     /// With no arguments, one generated case.

@@ -1,0 +1,38 @@
+//! The commands that play single matches of a run again.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::solver::{Solver, shell_words};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Replay {
+    start: Vec<String>,
+    options: Vec<String>,
+}
+
+impl Replay {
+    /// `options` are those that bear on a match's result.
+    pub fn new(problem: &str, places: &[PathBuf], mut options: Vec<String>) -> Self {
+        let runner = std::env::args_os().next().unwrap_or_default().to_string_lossy().into();
+        options.extend(
+            places.iter().flat_map(|place| ["--problems".into(), place.display().to_string()]),
+        );
+        Self { start: vec![runner, "play".into(), problem.into()], options }
+    }
+
+    /// `case` is the arguments that select the case.
+    pub fn command(&self, solver: &Solver, case: &[String]) -> String {
+        self.of_arguments(&solver.arguments, case)
+    }
+
+    /// For a solver of which only the arguments are known.
+    pub fn of_arguments(&self, solver: &[String], case: &[String]) -> String {
+        let is_command = solver.first().is_some_and(|first| first == "--");
+        let (early, late): (&[_], &[_]) = if is_command { (&[], solver) } else { (solver, &[]) };
+        shell_words(
+            &[&self.start, early, case, &self.options, &["--transcript".into()], late].concat(),
+        )
+    }
+}

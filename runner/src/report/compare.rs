@@ -1,0 +1,109 @@
+//! Two solvers on the same cases.
+
+use std::cmp::Ordering;
+
+use serde::Serialize;
+
+const CONFIDENCE: f64 = 0.95;
+
+/// The queries of an accepted match. It is small because a run keeps one for each.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Cost {
+    pub case: u32,
+    pub queries: u32,
+}
+
+/// A solver against the baseline, over the cases on which both were accepted.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Comparison {
+    pub cases: usize,
+    /// Its queries less the baseline's, so below zero is better.
+    pub mean_difference: f64,
+    /// Student's paired interval for that mean. It takes two cases.
+    pub interval: Option<(f64, f64)>,
+    /// Cases on which it asked fewer queries.
+    pub wins: usize,
+    pub ties: usize,
+    pub losses: usize,
+}
+
+impl Comparison {
+    /// Both lists are in the order of their cases. `None` if they share none.
+    pub(super) fn new(own: &[Cost], baseline: &[Cost]) -> Option<Self> {
+        let differences = || {
+            own.iter().filter_map(|cost| {
+                let found = baseline.binary_search_by_key(&cost.case, |other| other.case).ok()?;
+                Some(i64::from(cost.queries) - i64::from(baseline[found].queries))
+            })
+        };
+        let (mut tally, mut sum, mut squares) = (Self::default(), 0_i128, 0_i128);
+        for difference in differences() {
+            tally.cases += 1;
+            sum += i128::from(difference);
+            squares += i128::from(difference).pow(2);
+            match difference.cmp(&0) {
+                Ordering::Less => tally.wins += 1,
+                Ordering::Equal => tally.ties += 1,
+                Ordering::Greater => tally.losses += 1,
+            }
+        }
+        let cases = tally.cases as f64;
+        let mean = sum as f64 / cases;
+        let interval = (tally.cases > 1).then(|| {
+            // In integers, so that a constant difference has a variance of exactly zero.
+            let spread = (squares.saturating_mul(tally.cases as i128) - sum.pow(2)) as f64;
+            let error = (spread / (cases - 1.0)).sqrt() / cases;
+            let margin = error * distrs::StudentsT::ppf(0.5 + CONFIDENCE / 2.0, cases - 1.0);
+            (mean - margin, mean + margin)
+        });
+        (tally.cases > 0).then_some(Self { mean_difference: mean, interval, ..tally })
+    }
+
+    /// `+12.5 ± 3.1`.
+    pub fn difference(&self) -> String {
+        match self.interval {
+            Some((low, high)) => {
+                format!("{:+.1} ± {:.1}", self.mean_difference, (high - low) / 2.0)
+            }
+            None => format!("{:+.1}", self.mean_difference),
+        }
+    }
+
+    /// Wins, ties and losses, as `3/0/7`.
+    pub fn tally(&self) -> String {
+        format!("{}/{}/{}", self.wins, self.ties, self.losses)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn costs(queries: &[u32]) -> Vec<Cost> {
+        (0..).zip(queries).map(|(case, &queries)| Cost { case, queries }).collect()
+    }
+
+    /// Student's own data on sleep, in tenths of an hour from an offset. Its paired 95% interval is
+    /// the textbook's -2.4599 to -0.7001.
+    #[test]
+    fn the_interval_is_students() {
+        let one = costs(&[107, 84, 98, 88, 99, 134, 137, 108, 100, 120]);
+        let other = costs(&[119, 108, 111, 101, 99, 144, 155, 116, 146, 134]);
+        let compared = Comparison::new(&one, &other).unwrap();
+        let (low, high) = compared.interval.unwrap();
+        assert!((low + 24.599).abs() < 0.001 && (high + 7.001).abs() < 0.001, "{low} {high}");
+        assert_eq!(
+            (compared.difference(), compared.tally()),
+            ("-15.8 ± 8.8".into(), "9/1/0".into())
+        );
+    }
+
+    #[test]
+    fn only_shared_cases_count() {
+        let all = costs(&[5, 6, 7]);
+        let one = Comparison::new(&[Cost { case: 2, queries: 9 }], &all).unwrap();
+        assert_eq!((one.cases, one.mean_difference, one.interval), (1, 2.0, None));
+        assert_eq!(Comparison::new(&all[..1], &all[1..]), None);
+        assert_eq!(Comparison::new(&all, &all).unwrap().interval, Some((0.0, 0.0)));
+    }
+}

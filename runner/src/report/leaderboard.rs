@@ -1,0 +1,209 @@
+//! The standings in a terminal: a few lines for one solver, and one row each for any more.
+
+use std::io::{self, Write};
+
+use super::style::{self, BAD, BOLD, DIM, GOOD, plain};
+use super::{Standing, Standings, Table};
+use crate::record::Verdict;
+
+/// Up to this many solvers, groups and comparisons have tables of their own.
+pub(super) const FEW_SOLVERS: usize = 8;
+
+pub(super) const PROVISIONAL: &str =
+    "* Provisional: not every case of the group was judged, and the rest may change its points.";
+
+pub(super) fn write(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
+    match &standings.rows[..] {
+        [] => {}
+        [only] => write_one(out, only, standings)?,
+        rows => {
+            write_ranking(out, standings)?;
+            if rows.len() <= FEW_SOLVERS {
+                write_groups(out, rows)?;
+                write_comparisons(out, standings)?;
+            }
+        }
+    }
+    let missing = standings.missing();
+    let notes = [
+        standings.has_provisional_points().then(|| PROVISIONAL.into()),
+        (missing > 0).then(|| incomplete(standings)),
+    ];
+    for (index, note) in notes.iter().flatten().enumerate() {
+        writeln!(out, "{}{}", if index == 0 { "\n" } else { "" }, style::wrap(note, ""))?;
+    }
+    Ok(())
+}
+
+pub(super) fn incomplete(standings: &Standings) -> String {
+    let all = standings.rows.len() * standings.results.scope.cases;
+    format!("Incomplete: no result here for {} of the run's {all} matches.", standings.missing())
+}
+
+pub(super) fn cell(figure: Option<impl ToString>) -> String {
+    figure.map(|figure| figure.to_string()).unwrap_or_default()
+}
+
+/// A standing's figures, as the terminal and the page show them.
+impl Standing<'_> {
+    pub(super) fn accepted(&self) -> String {
+        format!("{}/{}", self.summary.accepted(), self.summary.matches())
+    }
+
+    pub(super) fn mean(&self) -> String {
+        cell(self.summary.mean_queries().map(|mean| format!("{mean:.1}")))
+    }
+
+    /// A program that did not compile failed on no case in particular.
+    pub(super) fn failed_case(&self) -> Option<&str> {
+        let failure = self.first_failure.filter(|failure| failure.verdict != Verdict::Ce);
+        failure.map(|failure| failure.case.as_str())
+    }
+
+    pub(super) fn cpu(&self) -> String {
+        cell(self.summary.max_cpu_ms.map(|ms| format!("{ms:.*} ms", usize::from(ms < 100.0))))
+    }
+
+    pub(super) fn memory(&self) -> String {
+        cell(self.summary.max_memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0)))
+    }
+}
+
+fn write_one(out: &mut impl Write, row: &Standing, standings: &Standings) -> io::Result<()> {
+    let (summary, failures) = (row.summary, row.failures());
+    let colour = if failures.is_empty() { GOOD } else { BAD };
+    write!(
+        out,
+        "{BOLD}{}{BOLD:#}: {colour}{} accepted{colour:#}",
+        plain(row.name),
+        row.accepted()
+    )?;
+    match (failures.is_empty(), row.is_complete && row.unplayed > 0) {
+        (true, _) => writeln!(out)?,
+        (false, false) => writeln!(out, ", {failures}")?,
+        (false, true) => writeln!(out, ", {failures}; stopped with {} to go", row.unplayed)?,
+    }
+    let queries = summary.costliest.as_ref().map(|most| {
+        let limit = most.query_limit.or(standings.results.heading.limits.queries.number());
+        let (least, mean) = (cell(summary.min_queries), row.mean());
+        let limit = cell(limit.map(|limit| format!(" of {limit}")));
+        format!("least {least}, mean {mean}, most {}{limit} on {}", most.queries, most.case)
+    });
+    let score = row.score.filter(|score| score.earned.is_some()).map(|score| {
+        let groups = row.groups.iter().map(|(name, points)| format!("{name} {points}"));
+        format!("{score} ({})", groups.collect::<Vec<_>>().join(", "))
+    });
+    let figures = [
+        ("score", cell(score)),
+        ("queries", cell(queries)),
+        ("max CPU", row.cpu()),
+        ("max memory", row.memory()),
+    ];
+    for (label, text) in figures.iter().filter(|(_, text)| !text.is_empty()) {
+        let text = style::wrap(text, &" ".repeat(14));
+        writeln!(out, "  {DIM}{label:<10}{DIM:#}  {}", text.trim_start())?;
+    }
+    Ok(())
+}
+
+fn write_ranking(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
+    let is_crowd = standings.rows.len() > FEW_SOLVERS;
+    let titles = [
+        ">#",
+        "solver",
+        ">score",
+        ">accepted",
+        "failed",
+        ">least",
+        ">mean",
+        ">most",
+        ">limit",
+        ">difference",
+        ">W/T/L",
+        "costliest case",
+        "first failure",
+        ">max CPU",
+        ">max memory",
+    ];
+    let mut table = Table::new(titles);
+    for row in &standings.rows {
+        let (summary, failures) = (row.summary, row.failures());
+        let costliest = summary.costliest.as_ref();
+        let comparison = row.comparison.as_ref().filter(|_| is_crowd);
+        // A limit that is one number stands in the heading.
+        let limit_varies = standings.results.heading.limits.queries.number().is_none();
+        let colour = if failures.is_empty() { GOOD } else { BAD };
+        table.row([
+            row.rank.to_string(),
+            row.name.into(),
+            cell(row.score),
+            row.accepted(),
+            failures,
+            cell(summary.min_queries.filter(|_| !is_crowd)),
+            row.mean(),
+            cell(summary.max_queries()),
+            cell(costliest.and_then(|most| most.query_limit).filter(|_| limit_varies)),
+            cell(comparison.map(|compared| compared.difference())),
+            cell(comparison.map(|compared| compared.tally())),
+            cell(costliest.map(|most| &most.case).filter(|_| !is_crowd)),
+            cell(row.failed_case().filter(|_| is_crowd)),
+            row.cpu(),
+            row.memory(),
+        ]);
+        table.style(2, BOLD);
+        table.style(3, colour);
+    }
+    let expendable = ["least", "max memory", "W/T/L", "costliest case", "max CPU", "first failure"];
+    table.fit("solver", &[&expendable[..], &["difference", "limit"]].concat());
+    table.write(out)?;
+    let mut legend = String::new();
+    if table.shows("mean") {
+        legend += "Query figures are over accepted matches. ";
+    }
+    if let Some(baseline) = standings.baseline.filter(|_| table.shows("difference")) {
+        legend += &format!("Difference: mean queries beyond {baseline}, with its 95% interval. ");
+    }
+    if table.shows("W/T/L") {
+        legend += "W/T/L: cases with fewer, as many and more queries.";
+    }
+    match legend.trim_end() {
+        "" => Ok(()),
+        legend => writeln!(out, "{DIM}{}{DIM:#}", style::wrap(legend, "")),
+    }
+}
+
+fn write_groups(out: &mut impl Write, rows: &[Standing]) -> io::Result<()> {
+    if rows[0].groups.len() < 2 {
+        return Ok(());
+    }
+    let names = rows[0].groups.iter().map(|(name, _)| format!(">{name}"));
+    let mut table = Table::new(["solver".into()].into_iter().chain(names));
+    for row in rows {
+        let points = row.groups.iter().map(|(_, points)| points.to_string());
+        table.row([row.name.into()].into_iter().chain(points));
+    }
+    table.fit("solver", &[]);
+    writeln!(out)?;
+    table.write(out)
+}
+
+fn write_comparisons(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
+    let rows = standings.rows.iter().filter_map(|row| {
+        let compared = row.comparison.as_ref()?;
+        Some([
+            row.name.into(),
+            format!("{:+.1}", compared.mean_difference),
+            cell(compared.interval.map(|(low, high)| format!("{low:+.1} to {high:+.1}"))),
+            compared.wins.to_string(),
+            compared.ties.to_string(),
+            compared.losses.to_string(),
+        ])
+    });
+    let titles = ["solver", ">mean difference", ">95% interval", ">wins", ">ties", ">losses"];
+    let mut table = Table::of(titles, rows);
+    let Some(baseline) = standings.baseline.filter(|_| !table.is_empty()) else { return Ok(()) };
+    let title = format!("Queries against {baseline}, where both were accepted:");
+    writeln!(out, "\n{}", style::wrap(&title, ""))?;
+    table.fit("solver", &[]);
+    table.write(out)
+}

@@ -1,0 +1,236 @@
+//! Where each solver ends up: its points, its rank, and how it compares.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::compare::{Comparison, Cost};
+use super::summary::group_of;
+use super::{Heading, Scope, Summaries, Summary, Sweep};
+use crate::Status;
+use crate::plan::Place;
+use crate::record::{Record, Verdict};
+
+/// The most of a first failure's message that is kept for each solver.
+const MESSAGE_LETTERS: usize = 300;
+
+/// What is kept of a run's records as they pass.
+pub struct Results {
+    pub heading: Heading,
+    pub scope: Scope,
+    pub summaries: Summaries,
+    tracks: Vec<Track>,
+}
+
+/// What a solver's [`Summary`] does not hold.
+#[derive(Default)]
+struct Track {
+    costs: Vec<Cost>,
+    /// Matches in each group, by its position in the scoring.
+    in_groups: BTreeMap<usize, usize>,
+    first_failure: Option<Failure>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Failure {
+    pub case: String,
+    pub verdict: Verdict,
+    #[serde(skip)]
+    pub message: String,
+    #[serde(skip)]
+    position: usize,
+}
+
+pub struct Standings<'a> {
+    pub results: &'a Results,
+    /// Best first.
+    pub rows: Vec<Standing<'a>>,
+    /// The solver that the others are compared with, if there are others.
+    pub baseline: Option<&'a str>,
+    /// The programs that could not be played, and why.
+    pub skipped: &'a [(String, String)],
+}
+
+pub struct Standing<'a> {
+    /// The solver's position in the run.
+    pub position: usize,
+    pub name: &'a str,
+    /// From 1, and shared by equals.
+    pub rank: usize,
+    pub summary: &'a Summary,
+    /// The scored groups of the run.
+    pub groups: Vec<(&'a str, Points)>,
+    pub score: Option<Points>,
+    /// The cases of the run on which it has no result.
+    pub unplayed: usize,
+    /// Whether those are only the ones after the failure that stopped it.
+    pub is_complete: bool,
+    pub first_failure: Option<&'a Failure>,
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Points {
+    /// `None` if no case was played.
+    pub earned: Option<f64>,
+    pub most: f64,
+    /// Cases that were not played, or that the judge failed on, could still change it.
+    pub is_provisional: bool,
+}
+
+impl std::fmt::Display for Points {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Some(earned) = self.earned else { return formatter.write_str("-") };
+        let mark = if self.is_provisional { "*" } else { "" };
+        write!(formatter, "{}/{}{mark}", (earned * 100.0).round() / 100.0, self.most)
+    }
+}
+
+impl Results {
+    pub fn new(heading: Heading, scope: Scope) -> Self {
+        let mut summaries = Summaries::new(heading.scoring.clone());
+        summaries
+            .solvers
+            .extend(scope.solvers.iter().map(|name| (name.clone(), Summary::default())));
+        let tracks = scope.solvers.iter().map(|_| Track::default()).collect();
+        Self { heading, scope, summaries, tracks }
+    }
+
+    pub fn add(&mut self, place: Place, record: &Record) {
+        self.summaries.add(record);
+        let (played, has_rivals) = (&record.played, self.tracks.len() > 1);
+        let track = &mut self.tracks[place.solver];
+        let is_judged = played.verdict != Verdict::Je;
+        if let Some(group) = group_of(&record.case, &self.heading.scoring).filter(|_| is_judged) {
+            *track.in_groups.entry(group).or_default() += 1;
+        }
+        if played.verdict == Verdict::Ac && has_rivals {
+            let small = |number: u64| u32::try_from(number).ok();
+            let cost = small(place.case as u64).zip(played.queries.and_then(small));
+            track.costs.extend(cost.map(|(case, queries)| Cost { case, queries }));
+        } else if played.verdict.is_solvers_failure() && track.first_failure.is_none() {
+            track.first_failure = Some(Failure {
+                case: record.case.clone(),
+                verdict: played.verdict,
+                message: played.message.chars().take(MESSAGE_LETTERS).collect(),
+                position: place.case,
+            });
+        }
+    }
+
+    /// `baseline` is a solver's position. By default it is the best solver.
+    pub fn standings(&self, baseline: Option<usize>) -> Standings<'_> {
+        let mut rows: Vec<_> = (0..self.tracks.len()).map(|solver| self.standing(solver)).collect();
+        rows.sort_by(Standing::order);
+        for row in 0..rows.len() {
+            let is_tied = row > 0 && rows[row - 1].order(&rows[row]).is_eq();
+            rows[row].rank = if is_tied { rows[row - 1].rank } else { row + 1 };
+        }
+        let baseline = rows.get(1).map(|_| baseline.unwrap_or(rows[0].position));
+        for row in &mut rows {
+            let rival = baseline.filter(|&baseline| baseline != row.position);
+            let costs = |solver: usize| self.tracks[solver].costs.as_slice();
+            row.comparison =
+                rival.and_then(|rival| Comparison::new(costs(row.position), costs(rival)));
+        }
+        let baseline = baseline.map(|solver| self.scope.solvers[solver].as_str());
+        Standings { results: self, rows, baseline, skipped: &[] }
+    }
+
+    fn standing(&self, position: usize) -> Standing<'_> {
+        let (name, track) = (&self.scope.solvers[position], &self.tracks[position]);
+        let (summary, scoring) = (&self.summaries.solvers[name], &self.heading.scoring);
+        let first_failure = track.first_failure.as_ref();
+        let unplayed = self.scope.cases.saturating_sub(summary.matches());
+        let was_stopped = self.scope.stop_at_failure
+            && first_failure.is_some_and(|failure| failure.position + 1 == summary.matches());
+        let is_judged = summary.status() != Status::CouldNotJudge;
+
+        let earned = summary.points(scoring);
+        let groups = scoring.iter().enumerate().filter_map(|(index, group)| {
+            let size = *self.scope.group_sizes.get(&group.name)?;
+            let earned = earned.iter().find(|(other, _)| other.name == group.name).map(|it| it.1);
+            let is_whole = track.in_groups.get(&index).is_some_and(|&judged| judged >= size);
+            let is_lost = was_stopped && is_judged && earned.unwrap_or(0.0) == 0.0;
+            let is_provisional = !is_whole && !is_lost;
+            Some((group.name.as_str(), Points { earned, most: group.points, is_provisional }))
+        });
+        let groups: Vec<_> = groups.collect();
+        let total = |sum: Points, group: Points| Points {
+            earned: [sum.earned, group.earned].into_iter().flatten().reduce(|a, b| a + b),
+            most: sum.most + group.most,
+            is_provisional: sum.is_provisional || group.is_provisional,
+        };
+        let score = groups.iter().map(|&(_, points)| points).reduce(total).map(|score| Points {
+            earned: score.earned.or((!score.is_provisional).then_some(0.0)),
+            ..score
+        });
+        Standing {
+            position,
+            name,
+            rank: 0,
+            summary,
+            groups,
+            score,
+            unplayed,
+            is_complete: unplayed == 0 || was_stopped,
+            first_failure,
+            comparison: None,
+        }
+    }
+}
+
+impl Standings<'_> {
+    /// The matches that are still to be played.
+    pub fn missing(&self) -> usize {
+        self.rows.iter().filter(|row| !row.is_complete).map(|row| row.unplayed).sum()
+    }
+
+    /// The sweep, with only the solvers at the top.
+    pub fn sweep_of_best(&self, solvers: usize) -> Sweep {
+        let sweep = &self.results.summaries.sweep;
+        let swept = self.rows.iter().filter_map(|row| sweep.solvers.get_key_value(row.name));
+        let best = swept.take(solvers).map(|(name, points)| (name.clone(), points.clone()));
+        Sweep { solvers: best.collect(), limits: sweep.limits.clone() }
+    }
+
+    pub fn has_provisional_points(&self) -> bool {
+        let mut scores = self.rows.iter().filter_map(|row| row.score);
+        scores.any(|score| score.is_provisional && score.earned.is_some())
+    }
+}
+
+impl Standing<'_> {
+    /// By score, then by accepted matches, then by the most queries and by their mean.
+    fn order(&self, other: &Self) -> Ordering {
+        let figures = |row: &Self| {
+            let score = row.score.and_then(|score| score.earned).unwrap_or(0.0);
+            let summary = row.summary;
+            (
+                Reverse(score),
+                Reverse(summary.accepted()),
+                summary.max_queries(),
+                summary.mean_queries(),
+            )
+        };
+        figures(self).partial_cmp(&figures(other)).unwrap_or(Ordering::Equal)
+    }
+
+    /// Whether no match that is still to be judged could change its row.
+    pub fn is_final(&self) -> bool {
+        self.is_complete
+            && self.summary.status() != Status::CouldNotJudge
+            && !self.score.is_some_and(|score| score.is_provisional)
+    }
+
+    /// `3 WA, 1 TLE`, or only `CE`.
+    pub fn failures(&self) -> String {
+        let failed = self.summary.verdicts.iter().filter(|(verdict, _)| **verdict != Verdict::Ac);
+        let spelt = failed.map(|(verdict, count)| match verdict {
+            Verdict::Ce => verdict.to_string(),
+            _ => format!("{count} {verdict}"),
+        });
+        spelt.collect::<Vec<_>>().join(", ")
+    }
+}
