@@ -61,6 +61,13 @@ impl<'a> Draw<'a> {
         self.0.draw(STEPS - 1) as f64 / STEPS as f64
     }
 
+    /// The numbers from 1 to `n`, in a uniformly random order.
+    pub fn permutation(&mut self, n: usize) -> Vec<usize> {
+        let mut numbers: Vec<_> = (1..=n).collect();
+        self.shuffle(&mut numbers);
+        numbers
+    }
+
     /// Shuffles uniformly. Draws of 0 leave the order as it is.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for first in 0..items.len().saturating_sub(1) {

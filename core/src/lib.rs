@@ -69,6 +69,8 @@ mod panics;
 mod plugin;
 mod problem;
 mod referee;
+#[doc(hidden)]
+pub mod sources;
 mod strategy;
 pub mod testing;
 pub mod text;
@@ -78,12 +80,12 @@ pub use draw::Draw;
 pub use plugin::Plugin;
 pub use problem::{Fault, Oracle, Problem, Score, Turn};
 pub use strategy::{Judge, Stop, Strategy};
-pub use wire::{Integer, NoAnswer, Reader, Wire, Word, Writer};
+pub use wire::{Integer, NoAnswer, Reader, Row, Wire, Word, Writer};
 
 /// Everything that a plugin needs: `use querent_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Draw, Fault, Judge, NoAnswer, Oracle, Plugin, Problem, Reader, Score, Stop, Strategy, Turn,
-        Wire, Word, Writer, ensure, export,
+        Draw, Fault, Judge, NoAnswer, Oracle, Plugin, Problem, Reader, Row, Score, Stop, Strategy,
+        Turn, Wire, Word, Writer, ensure, export, keywords,
     };
 }

@@ -113,8 +113,11 @@ pub trait Oracle<P: Problem> {
     /// Replies to a query, or says which rule it breaks.
     fn reply(&mut self, query: &P::Query) -> Result<Turn<P::Reply>, Fault>;
 
-    /// Scores the answer, or says what is wrong with it.
-    fn check(&mut self, answer: &P::Answer) -> Result<Score, Fault>;
+    /// Scores the answer, or says what is wrong with it. Only a game whose answer is
+    /// [`NoAnswer`](crate::NoAnswer) may leave this out; for any other problem that gives `JE`.
+    fn check(&mut self, _answer: &P::Answer) -> Result<Score, Fault> {
+        panic!("`Oracle::check` is not implemented, but the problem takes an answer")
+    }
 
     /// For an adversary: a valid secret that fits every reply so far. After a rejected answer, it
     /// must be one for which that answer is wrong.

@@ -1,12 +1,15 @@
 //! The text protocol: values as tokens, separated by any whitespace.
 
 mod integer;
+mod keywords;
 mod reader;
+mod row;
 mod values;
 mod writer;
 
 pub use integer::Integer;
 pub use reader::Reader;
+pub use row::Row;
 pub use values::{NoAnswer, Word};
 pub use writer::Writer;
 
@@ -17,18 +20,19 @@ pub(crate) const DEFAULT_LONGEST_WORD: usize = 1 << 20;
 /// A value that can be written as tokens and read back.
 ///
 /// It is implemented for integers, `f64`, `bool` (`0` or `1`), `char`, `String`, [`Word`], `()`,
-/// tuples, arrays, and `Vec` (its length, then its items). Implement it for any other layout.
+/// `Ordering` (`<`, `=` or `>`), tuples, arrays, `Vec` (its length, then its items), [`Row`] (no
+/// length) and enums made by [`keywords!`](crate::keywords). Implement it for any other layout.
 /// `Context` is the test's public part for queries, replies and answers, and `()` otherwise.
 ///
 /// ```
 /// use querent_core::prelude::*;
 ///
-/// /// n numbers with no length before them, because the solver was told n.
-/// struct Row(Vec<u32>);
+/// /// The n - 1 edges of a tree, with no count before them, because the solver was told n.
+/// struct Tree(Vec<(u32, u32)>);
 ///
-/// impl Wire<usize> for Row {
+/// impl Wire<usize> for Tree {
 ///     fn read(input: &mut Reader, &n: &usize) -> Result<Self, Fault> {
-///         input.list(n, Reader::read).map(Row)
+///         input.list(n - 1, Reader::read).map(Tree)
 ///     }
 ///
 ///     fn write(&self, output: &mut Writer) {
@@ -36,8 +40,8 @@ pub(crate) const DEFAULT_LONGEST_WORD: usize = 1 << 20;
 ///     }
 /// }
 ///
-/// let row = Row::read(&mut Reader::new(b"4 5\r\n6"), &3).unwrap();
-/// assert_eq!(row.0, [4, 5, 6]);
+/// let tree = Tree::read(&mut Reader::new(b"1 2\r\n2 3"), &3).unwrap();
+/// assert_eq!(tree.0, [(1, 2), (2, 3)]);
 /// ```
 pub trait Wire<Context = ()>: Sized {
     /// Reads one value, and no token beyond it.

@@ -12,8 +12,6 @@ use crate::names::{self, Unknown};
 
 pub const FILE: &str = "problem.toml";
 pub const FORMAT: u32 = 1;
-/// The most cases that one entry of a group may generate.
-const MAX_COUNT: u32 = 100_000;
 
 /// Values for a generator's parameters.
 pub type Params = BTreeMap<String, i64>;
@@ -107,6 +105,14 @@ impl Param {
     pub fn default_value(&self) -> i64 {
         self.default.unwrap_or(self.max)
     }
+
+    pub fn check(&self, name: &str, value: i64) -> Result<(), String> {
+        let Self { min, max, .. } = *self;
+        match (min..=max).contains(&value) {
+            true => Ok(()),
+            false => Err(format!("parameter {name} must be from {min} to {max}, not {value}")),
+        }
+    }
 }
 
 impl Generator {
@@ -137,70 +143,8 @@ impl Manifest {
             return Err(names::located(file, text, format.span().start, &message));
         }
         let manifest: Self = names::parse_toml(text, file)?;
-        manifest.check().map_err(|message| format!("{file}: {message}"))?;
-        for group in &manifest.groups {
-            for entry in &group.cases {
-                let checked = manifest.check_entry(group, entry.get_ref());
-                checked.map_err(|error| {
-                    names::located(file, text, entry.span().start, &error.to_string())
-                })?;
-            }
-        }
+        super::validate::validate(&manifest, text, file)?;
         Ok(manifest)
-    }
-
-    fn check(&self) -> crate::Result<()> {
-        let is_plain = |letter| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '_');
-        let groups = self.groups.iter().map(|group| &group.name);
-        for name in [&self.id, &self.plugin.name].into_iter().chain(groups) {
-            if name.is_empty() || !name.chars().all(is_plain) {
-                return Err(format!("the name `{name}` must be of a-z, 0-9, `-` and `_`").into());
-            }
-        }
-        if self.oracles.is_empty() {
-            return Err("[oracles] must name at least one".into());
-        }
-        for (name, param) in &self.params {
-            if !(param.min..=param.max).contains(&param.default_value()) {
-                return Err(format!("parameter `{name}` needs min <= default <= max").into());
-            }
-        }
-        for generator in self.generators.values() {
-            if let Generator::WithParams { params, .. } = generator
-                && let Some(name) = params.iter().find(|name| !self.params.contains_key(*name))
-            {
-                return Err(Unknown::new("parameter", name, self.params.keys()).into());
-            }
-        }
-        for (index, group) in self.groups.iter().enumerate() {
-            let name = &group.name;
-            if self.groups[..index].iter().any(|earlier| earlier.name == *name) {
-                return Err(format!("two groups are named `{name}`").into());
-            } else if !(group.points.is_finite() && group.points >= 0.0) {
-                return Err(format!("group `{name}` needs points of 0 or more").into());
-            } else if let Some(key) =
-                group.params.keys().find(|key| !self.params.contains_key(*key))
-            {
-                return Err(Unknown::new("parameter", key, self.params.keys()).into());
-            }
-        }
-        Ok(self.limits.check()?)
-    }
-
-    fn check_entry(&self, group: &Group, entry: &Entry) -> crate::Result<()> {
-        let plain = entry.params.is_empty() && entry.count.is_none();
-        match (&entry.generator, &entry.input, &entry.name, &entry.text) {
-            (Some(_), None, None, None) if entry.count > Some(MAX_COUNT) => {
-                Err(format!("`count` may be at most {MAX_COUNT}").into())
-            }
-            (Some(generator), None, None, None) => {
-                self.entry_params(group, entry, generator).map(drop)
-            }
-            (None, Some(_), None, None) | (None, None, Some(_), Some(_)) if plain => Ok(()),
-            _ => Err("a case has either `generator` (with `params` and `count`), or `input`, or \
-                      `name` and `text`"
-                .into()),
-        }
     }
 
     /// The parameters of a group's generated entry.
@@ -230,12 +174,7 @@ impl Manifest {
         let taken = self.params_of(generator)?;
         for (name, value) in given {
             let unknown = || Unknown::new("parameter", name, taken.keys());
-            let Param { min, max, .. } = taken.get(name.as_str()).ok_or_else(unknown)?;
-            if !(min..=max).contains(&value) {
-                return Err(
-                    format!("parameter {name} must be from {min} to {max}, not {value}").into()
-                );
-            }
+            taken.get(name.as_str()).ok_or_else(unknown)?.check(name, *value)?;
         }
         let value =
             |name: &str, param: &Param| given.get(name).copied().unwrap_or(param.default_value());
@@ -251,6 +190,15 @@ impl Manifest {
                 whole_points: group.whole_points,
             })
             .collect()
+    }
+}
+
+/// For the name of a problem, a crate or a group, which also goes into paths.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_plain = |letter| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '_');
+    match !name.is_empty() && name.chars().all(is_plain) {
+        true => Ok(()),
+        false => Err(format!("the name `{name}` must be of a-z, 0-9, `-` and `_`")),
     }
 }
 

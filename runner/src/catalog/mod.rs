@@ -2,16 +2,18 @@
 
 mod folder;
 pub mod manifest;
+mod validate;
 
 use std::collections::HashSet;
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, iter};
 
 pub use folder::{Folder, inputs_in};
 pub use manifest::Manifest;
 
 use crate::files::{self, At};
 use crate::names::Unknown;
+use crate::report::style;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -38,6 +40,16 @@ impl Problem {
     }
 }
 
+impl Broken {
+    /// Whether it seems meant to have this id, by its folder's name or what is left of its manifest.
+    fn answers_to(&self, id: &str) -> bool {
+        let text = self.folder.read(manifest::FILE.as_ref()).unwrap_or_default();
+        let (table, _) = toml::de::DeTable::parse_recoverable(&text);
+        table.get_ref().get("id").and_then(|written| written.get_ref().as_str()) == Some(id)
+            || self.folder.on_disk().is_some_and(|folder| folder.ends_with(id))
+    }
+}
+
 /// Every problem in the order of discovery, where the first with an id wins.
 pub fn discover(given: &[PathBuf]) -> Result<impl Iterator<Item = Result<Problem, Broken>>> {
     let mut folders = Vec::new();
@@ -47,8 +59,23 @@ pub fn discover(given: &[PathBuf]) -> Result<impl Iterator<Item = Result<Problem
     // These places need not exist, and a confined `runner solve` may not look into them.
     folders.extend(usual_places().iter().filter_map(|place| problem_folders(place).ok()).flatten());
     let mut seen = HashSet::new();
-    folders.retain(|folder| folder.canonicalize().is_ok_and(|real| seen.insert(real)));
-    Ok(folders.into_iter().map(Folder::Disk).chain(Folder::bundled()).map(Problem::open))
+    let mut is_new =
+        move |folder: &PathBuf| folder.canonicalize().is_ok_and(|real| seen.insert(real));
+    folders.retain(&mut is_new);
+    let placed = folders.into_iter().map(Folder::Disk).chain(Folder::bundled()).map(Problem::open);
+    Ok(placed.chain(iter::once_with(move || nearby(is_new)).flatten()))
+}
+
+/// Problems in the current folder, where `runner new` puts them. They come last and must be named
+/// after their ids, so that a stray folder among submissions cannot take another problem's place.
+fn nearby(is_new: impl FnMut(&PathBuf) -> bool) -> Vec<Result<Problem, Broken>> {
+    let folders = problem_folders(".".as_ref()).unwrap_or_default().into_iter().filter(is_new);
+    let is_misnamed = |problem: &Problem| {
+        let name = problem.folder.on_disk().and_then(Path::file_name);
+        name.is_some_and(|name| *name != *problem.manifest.id)
+    };
+    let found = folders.map(|folder| Problem::open(Folder::Disk(folder)));
+    found.filter(|found| !found.as_ref().is_ok_and(is_misnamed)).collect()
 }
 
 /// The problem with this id, or in the folder at this path.
@@ -60,13 +87,14 @@ pub fn find(name: &str, given: &[PathBuf]) -> Result<Problem> {
     if !name.contains(['/', '.']) {
         for found in discover(given)? {
             match found {
-                Ok(problem) if problem.manifest.id == name => return Ok(problem),
+                Ok(problem) if problem.manifest.id == name => {
+                    note_if_hidden(&folder, &problem);
+                    return Ok(problem);
+                }
                 Ok(problem) if known.contains(&problem.manifest.id) => {}
                 Ok(problem) => known.push(problem.manifest.id),
-                // Its id cannot be read, but passing over it could quietly play another copy.
-                Err(broken) if broken.folder.on_disk().is_some_and(|at| at.ends_with(name)) => {
-                    return Err(broken.error);
-                }
+                // Passing over it could quietly play another copy.
+                Err(broken) if broken.answers_to(name) => return Err(broken.error),
                 Err(_) => {}
             }
         }
@@ -79,6 +107,15 @@ pub fn find(name: &str, given: &[PathBuf]) -> Result<Problem> {
         return Err(format!("{name} is a file, not a problem\n{advice}").into());
     }
     Problem::open(Folder::Disk(folder)).map_err(|broken| broken.error)
+}
+
+/// Whoever edits `./ID` must not take the results of another problem with that id for their own.
+fn note_if_hidden(own: &Path, winner: &Problem) {
+    let real = |folder: &Path| folder.canonicalize().ok();
+    if own.join(manifest::FILE).is_file() && winner.folder.on_disk().and_then(real) != real(own) {
+        let (id, from) = (&winner.manifest.id, &winner.folder);
+        style::note(format_args!("using `{id}` from {from}; for the folder here, write ./{id}"));
+    }
 }
 
 fn usual_places() -> Vec<PathBuf> {

@@ -1,9 +1,11 @@
 //! The command line. Each command is one module, with its arguments and a `run`.
 
 mod check;
+mod completions;
 mod generate;
 mod judge;
 mod list;
+mod new;
 pub mod options;
 mod play;
 mod report;
@@ -42,7 +44,9 @@ enum Command {
     Judge(judge::Args),
     Solve(solve::Args),
     Gen(generate::Args),
+    New(new::Args),
     Check(check::Args),
+    Completions(completions::Args),
 }
 
 pub fn run() -> Result<Status> {
@@ -55,6 +59,8 @@ pub fn run() -> Result<Status> {
         Command::Judge(args) => judge::run(&args, &problems),
         Command::Solve(args) => solve::run(&args, &problems),
         Command::Gen(args) => generate::run(&args, &problems),
+        Command::New(args) => new::run(&args, &problems),
         Command::Check(args) => check::run(&args, &problems),
+        Command::Completions(args) => completions::run(&args),
     }
 }

@@ -73,6 +73,14 @@ pub(super) fn build(source: &Path, name: &str) -> Result<PathBuf> {
     Ok(library)
 }
 
+/// Whether this crate, which is its own workspace, breaks one around it that takes it as a member.
+pub fn upsets_workspace(source: &Path) -> bool {
+    let source = source.canonicalize().unwrap_or_default();
+    let outer = source.ancestors().skip(1).find(|folder| folder.join("Cargo.toml").is_file());
+    let listed = outer.map(|outer| cargo(outer, &["metadata", "--no-deps", "--format-version=1"]));
+    matches!(listed, Some(Err(error)) if error.to_string().contains("multiple workspace roots"))
+}
+
 /// A `compiler-artifact` message of cargo's.
 #[derive(Deserialize)]
 struct Artifact {

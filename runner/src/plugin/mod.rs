@@ -2,10 +2,13 @@
 
 mod cargo;
 mod loader;
+pub mod scaffold;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+
+pub use cargo::upsets_workspace;
 
 use crate::Result;
 use crate::catalog::Problem;
