@@ -9,6 +9,7 @@
 
 use querent_core::prelude::*;
 
+use crate::merge::merge;
 use crate::rules::{Lcs, Size};
 
 pub fn solve(size: &Size, judge: &mut Judge<Lcs>) -> Result<Word, Stop> {
@@ -16,21 +17,8 @@ pub fn solve(size: &Size, judge: &mut Judge<Lcs>) -> Result<Word, Stop> {
     for letter in size.alphabet() {
         let count = judge.ask(Word(vec![letter; size.length]))?;
         ensure!(count <= size.length - known.len(), "the letters' counts add up to more than N");
-        insert(&mut known, letter, count, judge)?;
+        known = merge(known, &vec![letter; count], judge)?;
     }
+    ensure!(known.len() == size.length, "the letters' counts add up to less than N");
     Ok(known)
-}
-
-fn insert(known: &mut Word, letter: u8, count: usize, judge: &mut Judge<Lcs>) -> Result<(), Stop> {
-    let mut gap = 0;
-    for _ in 0..count {
-        known.insert(gap, letter);
-        // The last gap needs no query: the copy must go somewhere.
-        while gap + 1 < known.len() && judge.ask(&*known)? < known.len() {
-            known.swap(gap, gap + 1);
-            gap += 1;
-        }
-        gap += 1;
-    }
-    Ok(())
 }

@@ -6,10 +6,14 @@
 
 #![forbid(unsafe_code)]
 
+mod adversary;
+mod entropy;
 mod generators;
 mod honest;
 mod insertion;
+mod merge;
 mod rules;
+mod subsequence;
 
 use querent_core::prelude::*;
 
@@ -19,6 +23,9 @@ pub use rules::{Lcs, Password, Size};
 pub fn plugin() -> Plugin<Lcs> {
     Plugin::new()
         .oracle("honest", honest::Honest::new)
+        .oracle("adversary", adversary::Adversary::new)
+        .strategy("entropy", entropy::solve)
+        .strategy("merge", merge::solve)
         .strategy("insertion", insertion::solve)
         .generator("uniform", generators::uniform)
         .generator("balanced", generators::balanced)

@@ -1,0 +1,170 @@
+//! Vector kernel: the LCS of one query with 512 words at once.
+//!
+//! This is the addition of [`crate::subsequence`] turned on its side. Each word has one bit of a
+//! vector, and the carry ripples along the positions, so a cell of the table costs two three-way
+//! logic operations for all the words together.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
+
+use super::bits::{self, Bits, LANES, Vector};
+use crate::rules::MAX_LETTERS;
+use crate::subsequence::slot;
+
+/// The letters of the query taken in each pass. Their carries are independent, and overlap.
+const STRIDE: usize = 4;
+
+pub struct Batch {
+    pub level: Level,
+    pub length: usize,
+    /// For each letter and then each position, the words that have that letter there.
+    pub places: Vec<Bits>,
+    pub occupied: Bits,
+}
+
+impl Batch {
+    /// Takes up to [`LANES`] words of the given length, end to end.
+    pub fn new(level: Level, length: usize, words: &[u8]) -> Self {
+        // Eight letters of a word make a row, and transposing gives a vector for each of their bits.
+        let mut eights = vec![[Bits::NONE; 64]; length.div_ceil(8)];
+        let padded = [words, &[0; 7]].concat();
+        for (eight, rows) in eights.iter_mut().enumerate() {
+            for lane in 0..words.len() / length {
+                let letters = padded[lane * length + 8 * eight..].first_chunk().unwrap_or(&[0; 8]);
+                rows[lane % 64].0[lane / 64] = u64::from_le_bytes(*letters);
+            }
+        }
+        let mut places = vec![Bits::NONE; MAX_LETTERS * length];
+        dispatch!(level, simd => {
+            for rows in &mut eights {
+                bits::transpose(simd, rows);
+            }
+            for (position, byte) in eights.as_flattened().chunks_exact(8).take(length).enumerate() {
+                let low = decode(byte[0].load(simd), byte[1].load(simd));
+                let middle = decode(byte[2].load(simd), byte[3].load(simd));
+                let high = [!byte[4].load(simd), byte[4].load(simd)];
+                for slot in 1..=MAX_LETTERS {
+                    let words = low[slot % 4] & middle[slot / 4 % 4] & high[slot / 16];
+                    places[(slot - 1) * length + position] = Bits::of(words);
+                }
+            }
+        });
+        Self { level, length, places, occupied: Bits::first(words.len() / length) }
+    }
+
+    /// Where a letter's positions start in `places`.
+    #[inline]
+    pub fn offset(&self, letter: u8) -> usize {
+        (slot(letter) - 1) * self.length
+    }
+
+    /// Every word's column for the empty query.
+    pub fn flat(&self) -> Vec<Bits> {
+        vec![Bits::ALL; self.length]
+    }
+
+    /// Reads more letters of the query.
+    pub fn extend(&self, columns: &mut [Bits], letters: &[u8]) {
+        dispatch!(self.level, simd => {
+            let (strides, rest) = letters.as_chunks::<STRIDE>();
+            for &stride in strides {
+                self.pass(simd, columns, stride);
+            }
+            match *rest {
+                [a] => self.pass(simd, columns, [a]),
+                [a, b] => self.pass(simd, columns, [a, b]),
+                [a, b, c] => self.pass(simd, columns, [a, b, c]),
+                _ => {}
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn pass<S: Simd, const N: usize>(&self, simd: S, columns: &mut [Bits], letters: [u8; N]) {
+        let mut places: [&[Bits]; N] = [&[]; N];
+        for (places, letter) in places.iter_mut().zip(letters) {
+            *places = &self.places[self.offset(letter)..][..columns.len()];
+        }
+        let mut carries = [Bits::NONE.load(simd); N];
+        for position in 0..columns.len() {
+            let mut flat = columns[position].load(simd);
+            for (places, carry) in places.iter().zip(&mut carries) {
+                flat = bits::cell(flat, places[position].load(simd), carry);
+            }
+            columns[position] = Bits::of(flat);
+        }
+    }
+
+    /// Each word's LCS with the query.
+    pub fn replies(&self, query: &[u8]) -> [u8; LANES] {
+        let mut columns = self.flat();
+        self.extend(&mut columns, query);
+        let mut replies = [0; LANES];
+        dispatch!(self.level, simd => {
+            let digits = heights::<_, 7>(simd, &columns);
+            for (part, replies) in replies.chunks_exact_mut(64).enumerate() {
+                let mut sum = u8x64::splat(simd, 0);
+                for (place, digit) in digits.iter().enumerate() {
+                    sum = mask8x64::from_bitmask(simd, digit[part]).select(sum | (1 << place), sum);
+                }
+                sum.store_slice(replies);
+            }
+        });
+        replies
+    }
+
+    /// The sum of all the words' LCS.
+    pub fn total(&self, columns: &[Bits]) -> u64 {
+        dispatch!(self.level, simd => {
+            let mut sums = Bits::NONE.load(simd);
+            for bits in columns {
+                sums += bits.load(simd).count_zeros();
+            }
+            sums.reduce_sum()
+        })
+    }
+
+    /// How many words have each LCS, modulo 32. Replies to one query are seldom that far apart.
+    pub fn tally(&self, columns: &[Bits]) -> [u16; 32] {
+        let mut tally = [0; 32];
+        dispatch!(self.level, simd => {
+            let [d0, d1, d2, d3, d4] = heights(simd, columns);
+            let (low, middle) = (decode(d0, d1), decode(d2, d3));
+            let high = [!d4 & self.occupied.load(simd), d4 & self.occupied.load(simd)];
+            for (quad, counts) in tally.chunks_exact_mut(4).enumerate() {
+                let words = high[quad / 4] & middle[quad % 4];
+                // Four counts share each sum across the vector, which is the slow step.
+                let mut packed = Bits::NONE.load(simd);
+                for (field, &low) in (0u32..).zip(&low) {
+                    packed |= (words & low).count_ones() << (16 * field);
+                }
+                let sum = packed.reduce_sum();
+                for (field, count) in counts.iter_mut().enumerate() {
+                    *count = (sum >> (16 * field)) as u16;
+                }
+            }
+        });
+        tally
+    }
+}
+
+/// The lanes in which two binary digits spell 0, 1, 2 and 3.
+#[inline(always)]
+fn decode<S: Simd>(ones: Vector<S>, twos: Vector<S>) -> [Vector<S>; 4] {
+    [!twos & !ones, !twos & ones, twos & !ones, twos & ones]
+}
+
+/// The lowest binary digits of each column's height.
+#[inline(always)]
+fn heights<S: Simd, const DIGITS: usize>(simd: S, columns: &[Bits]) -> [Vector<S>; DIGITS] {
+    let mut digits = [Bits::NONE.load(simd); DIGITS];
+    let (pairs, odd) = columns.as_chunks();
+    for [x, y] in pairs {
+        let carry = bits::full_add(&mut digits[0], !x.load(simd), !y.load(simd));
+        bits::increment(&mut digits[1..], carry);
+    }
+    for x in odd {
+        bits::increment(&mut digits, !x.load(simd));
+    }
+    digits
+}

@@ -1,0 +1,29 @@
+//! The entropy of a reply, estimated from samples.
+
+/// One bit, in the whole numbers that are added up.
+const BIT: f32 = (1 << 20) as f32;
+
+pub struct Entropy {
+    /// -p log p, for each number of samples that may share a reply.
+    terms: Vec<u32>,
+}
+
+impl Entropy {
+    pub fn new(samples: usize) -> Self {
+        let shares = (1..=samples).map(|count| count as f32 / samples as f32);
+        // Unlike the standard library's, this logarithm rounds alike on every platform.
+        let terms = shares.map(|p| (-p * libm::log2f(p) * BIT) as u32);
+        Self { terms: [0].into_iter().chain(terms).collect() }
+    }
+
+    /// In bits, given how many samples give each reply.
+    #[inline]
+    pub fn of(&self, tally: &[u16]) -> f32 {
+        tally.iter().map(|&count| self.terms[usize::from(count)]).sum::<u32>() as f32 / BIT
+    }
+
+    /// The entropy when no two samples give the same reply.
+    pub fn most(&self) -> f32 {
+        (self.terms[1] * (self.terms.len() as u32 - 1)) as f32 / BIT
+    }
+}

@@ -1,0 +1,121 @@
+//! What cannot be reached through the plugin: the kernels, each instruction set and the budget.
+
+use querent_core::testing::{self, Played};
+
+use super::batch::Batch;
+use super::bounds::Workspace;
+use super::draft::{A, B, Route};
+use super::*;
+use crate::subsequence::Pattern;
+
+/// Every instruction set that this processor has.
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let between = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let between = [None];
+    [best, Level::baseline()].into_iter().chain(between.into_iter().flatten()).collect()
+}
+
+fn play(level: Level, budget: Budget, generator: &str, n: i64, k: i64) -> Played {
+    let solve = move |size: &Size, judge: &mut Judge<Lcs>| {
+        solve_on(Bench::new(*size, level, budget), judge)
+    };
+    let plugin = crate::plugin().strategy("under test", solve);
+    let input = testing::generate(&plugin, generator, &[("n", n), ("k", k)], 5);
+    testing::record(&plugin, "honest", "under test", &input)
+}
+
+fn random_word(length: usize, letters: &[u8], rng: &mut Rng) -> Vec<u8> {
+    (0..length).map(|_| letters[rng.usize(..letters.len())]).collect()
+}
+
+#[test]
+fn a_batch_agrees_with_one_word_at_a_time() {
+    let mut rng = Rng::with_seed(1);
+    for level in levels() {
+        for (length, count) in [(1, 1), (7, 65), (8, 512), (33, 300), (100, 512)] {
+            let words = random_word(length * count, b"abcpqz", &mut rng);
+            let query = random_word(rng.usize(1..=100), b"abcpqz", &mut rng);
+            let batch = Batch::new(level, length, &words);
+            let mut columns = batch.flat();
+            batch.extend(&mut columns, &query);
+
+            let pattern = Pattern::new(&query);
+            let replies: Vec<_> =
+                words.chunks(length).map(|word| pattern.lcs(word) as u8).collect();
+            let mut tally = [0; 32];
+            replies.iter().for_each(|&reply| tally[usize::from(reply % 32)] += 1);
+            assert_eq!(batch.replies(&query)[..count], replies);
+            assert_eq!(batch.tally(&columns), tally);
+            assert_eq!(batch.total(&columns), replies.iter().map(|&reply| u64::from(reply)).sum());
+        }
+    }
+}
+
+#[test]
+fn verdicts_agree_with_trying_every_interleaving() {
+    let mut rng = Rng::with_seed(2);
+    let mut workspace = Workspace::new();
+    for level in levels().repeat(40) {
+        // Long rests test the wider counters, and few interleavings keep the model quick.
+        let rests = [[3, 4], [6, 5], [14, 2], [1, 15], [28, 1]][rng.usize(..5)];
+        let parts = [(rng.usize(..8), b"abxy"), (rests[A], b"abab"), (rests[B], b"xyxy")];
+        let draft = parts.map(|(length, letters)| random_word(length, letters, &mut rng)).concat();
+        let query = random_word(rng.usize(1..=60), b"abxy", &mut rng);
+        let pattern = Pattern::new(&query);
+        let reply = pattern.lcs(&draft) + rng.usize(..2);
+
+        let (batch, steps) = (Batch::new(level, draft.len(), &draft), rng.usize(..5));
+        let mut examiner = workspace.examine(&batch, rests, steps, &query, reply);
+        for route in Route::all(rests, steps) {
+            let (mut leaf, mut words) = (Vec::new(), Vec::new());
+            route.follow(&draft, &mut leaf);
+            Route::all(route.left(), 32).iter().for_each(|rest| rest.follow(&leaf, &mut words));
+            let replies: Vec<_> = words.chunks(draft.len()).map(|word| pattern.lcs(word)).collect();
+
+            let verdict = examiner.verdict(route);
+            let [possible, certain] =
+                [verdict.possible, verdict.certain].map(|bits| bits.0[0] & 1 == 1);
+            assert!(possible || !replies.contains(&reply));
+            assert!(!possible || replies.iter().any(|&other| other >= reply));
+            assert!(!certain || replies.iter().all(|&other| other == reply));
+            assert!(!route.is_final() || possible == certain);
+        }
+    }
+}
+
+#[test]
+fn every_instruction_set_asks_the_same_queries() {
+    for (generator, n, k) in [("uniform", 44, 8), ("runs", 70, 2)] {
+        let best = play(Level::new(), Budget::FULL, generator, n, k);
+        best.accepted();
+        for level in levels().into_iter().skip(1) {
+            assert_eq!(play(level, Budget::FULL, generator, n, k), best, "{level:?}");
+        }
+    }
+}
+
+#[test]
+fn the_fallback_finishes_whenever_the_work_runs_out() {
+    let cost = |work| {
+        let played = play(Level::new(), Budget { work, ..Budget::FULL }, "balanced", 100, 26);
+        played.accepted().queries
+    };
+    let costs = [0, 100_000_000, 400_000_000, 900_000_000].map(cost);
+    assert!(costs[0] <= 2 * 26 + 451 && costs.is_sorted_by(|less, more| less > more), "{costs:?}");
+}
+
+/// The count takes 1 query here, and the fallback up to 27.
+#[test]
+fn the_search_never_spends_the_queries_that_the_fallback_needs() {
+    let cost = |queries| {
+        let played = play(Level::new(), Budget { queries, ..Budget::FULL }, "balanced", 28, 2);
+        played.accepted().queries as usize
+    };
+    for allowed in 28..34 {
+        assert!((allowed - 1..=allowed).contains(&cost(allowed)), "{allowed}");
+    }
+    assert!(cost(60) < 20);
+}

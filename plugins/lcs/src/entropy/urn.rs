@@ -1,0 +1,55 @@
+//! Draws leaves of the frontier by weight.
+
+use fastrand::Rng;
+
+use super::bits::LANES;
+use super::block::Block;
+use super::draft::Route;
+use super::frontier::Frontier;
+
+pub struct Urn<'a> {
+    lots: Vec<Lot<'a>>,
+    total: f64,
+}
+
+/// The leaves of one branch.
+pub struct Lot<'a> {
+    block: &'a Block,
+    pub route: Route,
+    lanes: Vec<u16>,
+    /// The weight of the lots before this one.
+    start: f64,
+}
+
+impl Lot<'_> {
+    /// Appends the draft of a random leaf.
+    pub fn write_leaf(&self, drafts: &mut Vec<u8>, rng: &mut Rng) {
+        let lane = self.lanes[rng.usize(..self.lanes.len())];
+        self.route.follow(self.block.draft(lane.into()), drafts);
+    }
+}
+
+impl<'a> Urn<'a> {
+    /// `weight` gives a leaf's from the lengths of its rests.
+    pub fn new(frontier: &'a Frontier, weight: fn([usize; 2]) -> f64) -> Self {
+        let mut urn = Self { lots: Vec::new(), total: 0.0 };
+        for (block, branch) in frontier.branches() {
+            let mut lanes = Vec::with_capacity(LANES);
+            branch.alive.lanes().for_each(|lane| lanes.push(lane as u16));
+            let weight = lanes.len() as f64 * weight(branch.route.left());
+            urn.lots.push(Lot { block, route: branch.route, lanes, start: urn.total });
+            urn.total += weight;
+        }
+        urn
+    }
+
+    /// A lot for each lane, at equal steps through the total weight. `phase` is below 1.
+    pub fn spread(&self, phase: f64) -> impl Iterator<Item = &Lot<'a>> {
+        let mut index = 0;
+        (0..LANES).map(move |lane| {
+            let target = (lane as f64 + phase) / LANES as f64 * self.total;
+            index += self.lots[index + 1..].iter().take_while(|lot| lot.start <= target).count();
+            &self.lots[index]
+        })
+    }
+}
