@@ -6,6 +6,7 @@
 pub mod catalog;
 pub mod check;
 pub mod commands;
+pub mod export;
 pub mod files;
 pub mod limits;
 pub mod names;

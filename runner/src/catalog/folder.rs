@@ -40,6 +40,16 @@ impl Folder {
         }
     }
 
+    pub fn read_bytes(&self, file: &Path) -> Result<Vec<u8>, FileError> {
+        match self {
+            Self::Disk(folder) => std::fs::read(folder.join(file)).at("read", &folder.join(file)),
+            Self::Bundled(folder) => {
+                let bytes = folder.get_file(file).map(|file| file.contents().into());
+                bytes.ok_or(std::io::ErrorKind::NotFound).at("read", file)
+            }
+        }
+    }
+
     /// The `*.in` files below a path, or that file itself; in order and relative to this folder.
     pub fn inputs(&self, below: &Path) -> crate::Result<Vec<PathBuf>> {
         match self {

@@ -101,6 +101,16 @@ pub struct Scoring {
     pub whole_points: bool,
 }
 
+impl Scoring {
+    /// The points for a group whose lowest score is this.
+    pub fn earned(&self, lowest: f64) -> f64 {
+        /// Keeps 15 × (666/999) from rounding down to 9.
+        const ROUNDING_SLACK: f64 = 1e-9;
+        let points = self.points * lowest;
+        if self.whole_points { (points + ROUNDING_SLACK).floor() } else { points }
+    }
+}
+
 impl Param {
     pub fn default_value(&self) -> i64 {
         self.default.unwrap_or(self.max)

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod export;
 mod generate;
 mod judge;
 mod list;
@@ -46,6 +47,7 @@ enum Command {
     Gen(generate::Args),
     New(new::Args),
     Check(check::Args),
+    Export(export::Args),
     Completions(completions::Args),
 }
 
@@ -61,6 +63,7 @@ pub fn run() -> Result<Status> {
         Command::Gen(args) => generate::run(&args, &problems),
         Command::New(args) => new::run(&args, &problems),
         Command::Check(args) => check::run(&args, &problems),
+        Command::Export(args) => export::run(&args, &problems),
         Command::Completions(args) => completions::run(&args),
     }
 }

@@ -22,6 +22,11 @@ impl Stream {
         Self::new(seed ^ u64::from_be_bytes(*b"STRATEGY"))
     }
 
+    /// For an exported strategy, which goes on from here in C.
+    pub fn state(&self) -> u128 {
+        self.0.state()
+    }
+
     /// A number in `0..=max`. Its bias is below `max / 2^64`.
     pub fn draw(&mut self, max: u64) -> u64 {
         ((u128::from(self.0.next_u64()) * (u128::from(max) + 1)) >> 64) as u64

@@ -9,9 +9,6 @@ use crate::Status;
 use crate::catalog::manifest::Scoring;
 use crate::record::{Record, Verdict};
 
-/// Keeps 15 × (666/999) from rounding down to 9.
-const ROUNDING_SLACK: f64 = 1e-9;
-
 /// Query figures are over the accepted matches, since a failure stops counting early.
 #[derive(Debug, Clone, Default)]
 pub struct Summary {
@@ -57,11 +54,8 @@ impl Summary {
 
     /// The points earned in each group that was played.
     pub fn points<'a>(&self, scoring: &'a [Scoring]) -> Vec<(&'a Scoring, f64)> {
-        let earned = |(&index, lowest): (&usize, &f64)| {
-            let group = &scoring[index];
-            let points = group.points * lowest;
-            (group, if group.whole_points { (points + ROUNDING_SLACK).floor() } else { points })
-        };
+        let earned =
+            |(&index, &lowest): (&usize, &f64)| (&scoring[index], scoring[index].earned(lowest));
         self.lowest_scores.iter().map(earned).collect()
     }
 

@@ -1,0 +1,262 @@
+//! Markdown as LaTeX, within the subset that the package format promises to render.
+
+use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use crate::Result;
+
+/// Turns an image's address into the name of its file in the package.
+type AddImage<'a> = &'a mut dyn FnMut(&str) -> Result<String>;
+
+/// The first heading is left out if it is a title, and so is the section named `left_out`.
+pub fn from_markdown(markdown: &str, left_out: Option<&str>, image: AddImage) -> Result<String> {
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_MATH
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_SMART_PUNCTUATION;
+    let events = pulldown_cmark::TextMergeStream::new(Parser::new_ext(markdown, options));
+    let mut events: Vec<_> = events.collect();
+    if let Some(Event::Start(Tag::Heading { level: HeadingLevel::H1, .. })) = events.first() {
+        let end = events.iter().position(|event| matches!(event, Event::End(TagEnd::Heading(_))));
+        events.drain(..=end.unwrap_or(0));
+    }
+    left_out.into_iter().for_each(|name| remove_section(&mut events, name));
+
+    let mut writer = Writer { latex: String::new(), image, first_cell: true, code: None };
+    let mut events = events.into_iter();
+    while let Some(event) = events.next() {
+        let is_image = matches!(event, Event::Start(Tag::Image { .. }));
+        writer.write(event)?;
+        if is_image {
+            // What follows is the text to show in its place.
+            events.find(|event| *event == Event::End(TagEnd::Image));
+        }
+    }
+    Ok(writer.latex)
+}
+
+fn remove_section(events: &mut Vec<Event>, name: &str) {
+    let level_of = |event: &Event| match event {
+        Event::Start(Tag::Heading { level, .. }) => Some(*level),
+        _ => None,
+    };
+    let found = events.windows(3).enumerate().find_map(|(index, three)| match three {
+        [start, Event::Text(text), Event::End(_)] if text.eq_ignore_ascii_case(name) => {
+            Some((index, level_of(start)?))
+        }
+        _ => None,
+    });
+    if let Some((start, level)) = found {
+        let ends_it = |event| level_of(event).is_some_and(|next| next <= level);
+        let length = events[start + 1..].iter().position(ends_it);
+        events.drain(start..length.map_or(events.len(), |length| start + 1 + length));
+    }
+}
+
+struct Writer<'a> {
+    latex: String,
+    image: AddImage<'a>,
+    first_cell: bool,
+    /// The code block that is being read.
+    code: Option<String>,
+}
+
+impl Writer<'_> {
+    fn write(&mut self, event: Event) -> Result<()> {
+        let latex = match event {
+            Event::Start(tag) => self.start(tag)?,
+            Event::End(tag) => self.end(tag),
+            Event::Text(text) => match &mut self.code {
+                Some(code) => {
+                    code.push_str(&text);
+                    String::new()
+                }
+                None => prose(&text),
+            },
+            Event::Code(code) => typewriter(&code),
+            Event::InlineMath(math) => format!("${math}$"),
+            Event::DisplayMath(math) => format!("$${math}$$"),
+            Event::Html(html) | Event::InlineHtml(html) => self.html(&html),
+            Event::SoftBreak => "\n".into(),
+            Event::HardBreak => "\\\\{}\n".into(),
+            Event::Rule => "\\begin{center}* * *\\end{center}\n\n".into(),
+            Event::FootnoteReference(_) | Event::TaskListMarker(_) => String::new(),
+        };
+        self.latex += &latex;
+        Ok(())
+    }
+
+    /// A block of HTML comes line by line, and is gathered like code.
+    fn html(&mut self, html: &str) -> String {
+        match &mut self.code {
+            Some(block) => {
+                block.push_str(html);
+                String::new()
+            }
+            None => escape(&without_comments(html)),
+        }
+    }
+
+    fn start(&mut self, tag: Tag) -> Result<String> {
+        Ok(match tag {
+            Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. } => "\\section*{".into(),
+            Tag::Heading { .. } => "\\subsection*{".into(),
+            Tag::BlockQuote(_) => "\\begin{quote}\n".into(),
+            Tag::CodeBlock(_) | Tag::HtmlBlock => {
+                self.code = Some(String::new());
+                String::new()
+            }
+            Tag::List(None) => "\\begin{itemize}\n".into(),
+            Tag::List(Some(1)) => "\\begin{enumerate}\n".into(),
+            Tag::List(Some(first)) => {
+                format!("\\begin{{enumerate}}\n\\setcounter{{enumi}}{{{}}}\n", first as i64 - 1)
+            }
+            // The braces keep a `[` that follows from being read as a label.
+            Tag::Item => "\\item{} ".into(),
+            Tag::Table(columns) => {
+                let letter = |alignment: &Alignment| match alignment {
+                    Alignment::Center => "c|",
+                    Alignment::Right => "r|",
+                    Alignment::Left | Alignment::None => "l|",
+                };
+                let columns: String = columns.iter().map(letter).collect();
+                format!("\\begin{{center}}\n\\begin{{tabular}}{{|{columns}}}\n\\hline\n")
+            }
+            Tag::TableCell if !std::mem::take(&mut self.first_cell) => " & ".into(),
+            Tag::Emphasis => "\\emph{".into(),
+            Tag::Strong => "\\textbf{".into(),
+            Tag::Strikethrough => "\\sout{".into(),
+            Tag::Link { dest_url, .. } => format!("\\href{{{}}}{{", address(&dest_url)),
+            Tag::Image { dest_url, .. } => {
+                let file = (self.image)(&dest_url)?;
+                format!("\\includegraphics[width=0.6\\textwidth]{{{file}}}")
+            }
+            _ => String::new(),
+        })
+    }
+
+    fn end(&mut self, tag: TagEnd) -> String {
+        match tag {
+            TagEnd::Paragraph => "\n\n".into(),
+            TagEnd::Heading(_) => "}\n\n".into(),
+            TagEnd::BlockQuote(_) => "\\end{quote}\n\n".into(),
+            TagEnd::CodeBlock => code_block(&self.code.take().unwrap_or_default()),
+            TagEnd::HtmlBlock => {
+                escape(&without_comments(&self.code.take().unwrap_or_default())) + "\n"
+            }
+            TagEnd::List(false) => "\\end{itemize}\n\n".into(),
+            TagEnd::List(true) => "\\end{enumerate}\n\n".into(),
+            TagEnd::Item => "\n".into(),
+            TagEnd::Table => "\\end{tabular}\n\\end{center}\n\n".into(),
+            TagEnd::TableHead | TagEnd::TableRow => {
+                self.first_cell = true;
+                " \\\\ \\hline\n".into()
+            }
+            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link => "}".into(),
+            _ => String::new(),
+        }
+    }
+}
+
+/// Text that stays text.
+pub fn escape(text: &str) -> String {
+    let mut latex = String::new();
+    for letter in text.chars() {
+        match letter {
+            '#' | '$' | '%' | '&' | '_' | '{' | '}' => latex.extend(['\\', letter]),
+            '\\' => latex += "\\textbackslash{}",
+            '^' => latex += "\\textasciicircum{}",
+            '~' => latex += "\\textasciitilde{}",
+            '<' => latex += "\\textless{}",
+            '>' => latex += "\\textgreater{}",
+            '|' => latex += "\\textbar{}",
+            '`' => latex += "\\textasciigrave{}",
+            '\t' => latex.push(' '),
+            _ if letter.is_control() && letter != '\n' => {}
+            _ => latex.push(letter),
+        }
+    }
+    latex
+}
+
+/// Like [`escape`], with the signs that plain text only imitates.
+fn prose(text: &str) -> String {
+    let signs = [("\\textless{}=", "$\\le$"), ("\\textgreater{}=", "$\\ge$")];
+    signs.into_iter().fold(escape(text), |latex, (plain, sign)| latex.replace(plain, sign))
+}
+
+/// TeX would join `--` into a dash, and `!` or `?` with a backtick into a Spanish mark.
+fn typewriter(code: &str) -> String {
+    format!("\\texttt{{{}}}", escape(code).replace("--", "-{}-").replace("--", "-{}-"))
+}
+
+fn code_block(code: &str) -> String {
+    match code.contains("\\end{verbatim}") {
+        false => format!("\\begin{{verbatim}}\n{}\n\\end{{verbatim}}\n\n", code.trim_end()),
+        true => code.lines().map(|line| format!("\\noindent{}\n\n", typewriter(line))).collect(),
+    }
+}
+
+/// The argument of `\href`, with what TeX would act on spelt in the way of URLs.
+fn address(url: &str) -> String {
+    let spell = |byte: u8| match byte {
+        b'#' | b'%' | b'&' => format!("\\{}", char::from(byte)),
+        b'\\' | b'{' | b'}' | b'^' | b'$' | ..=b' ' | 0x7f.. => format!("\\%{byte:02X}"),
+        _ => char::from(byte).into(),
+    };
+    url.bytes().map(spell).collect()
+}
+
+/// A comment is the author's own, and may give the solution away.
+fn without_comments(html: &str) -> String {
+    let mut parts = html.split("<!--");
+    let before = parts.next().unwrap_or_default();
+    let after = parts.map(|part| part.split_once("-->").map_or("", |(_, after)| after));
+    [before].into_iter().chain(after).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    fn convert(markdown: &str) -> String {
+        let mut image = |source: &str| Ok(format!("copy-{source}"));
+        super::from_markdown(markdown, Some("Scoring"), &mut image).unwrap().trim_end().into()
+    }
+
+    #[test]
+    fn special_characters_stay_text_and_maths_stays_maths() {
+        assert_eq!(
+            convert(r"50% of f_i & \\input{x}, 1 <= $n^2$, `a_b --c`"),
+            r"50\% of f\_i \& \textbackslash{}input\{x\}, 1 $\le$ $n^2$, \texttt{a\_b -{}-c}"
+        );
+    }
+
+    #[test]
+    fn the_title_comments_and_one_section_are_left_out() {
+        let markdown = "# Title\n\nA<!-- x -->\n\n<!--\nsecret\n-->\n\n## Scoring\n\nB\n\n### More\n\nC\n\n## Notes\n\nD";
+        let latex = convert(markdown);
+        assert_eq!(latex.split_whitespace().collect::<Vec<_>>(), ["A", r"\section*{Notes}", "D"]);
+    }
+
+    #[test]
+    fn tables_lists_links_and_images_have_their_environments() {
+        assert_eq!(
+            convert("| a | b |\n|---|--:|\n| 1 | 2 |"),
+            "\\begin{center}\n\\begin{tabular}{|l|r|}\n\\hline\na & b \\\\ \\hline\n\
+             1 & 2 \\\\ \\hline\n\\end{tabular}\n\\end{center}"
+        );
+        assert_eq!(convert("- [x]"), "\\begin{itemize}\n\\item{} [x]\n\\end{itemize}");
+        assert_eq!(convert("[**a**](b#c})"), r"\href{b\#c\%7D}{\textbf{a}}");
+        assert_eq!(
+            convert("![a *b*](c.png)"),
+            r"\includegraphics[width=0.6\textwidth]{copy-c.png}"
+        );
+    }
+
+    #[test]
+    fn a_code_block_cannot_end_its_own_environment() {
+        assert_eq!(convert("    a_b"), "\\begin{verbatim}\na_b\n\\end{verbatim}");
+        assert_eq!(
+            convert("    \\end{verbatim}"),
+            r"\noindent\texttt{\textbackslash{}end\{verbatim\}}"
+        );
+    }
+}

@@ -1,0 +1,79 @@
+//! Writing a problem as an ICPC/Kattis package; see `docs/export.md`.
+
+mod data;
+mod destination;
+mod grading;
+mod image;
+mod latex;
+mod metadata;
+mod naming;
+mod programs;
+mod statement;
+mod submissions;
+
+pub use destination::Destination;
+
+use self::destination::Draft;
+use self::programs::Programs;
+use crate::Result;
+use crate::catalog::Problem;
+use crate::solver::Wanted;
+use crate::worker::Pool;
+
+/// A version of the package format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For Kattis and verifyproblem
+    Legacy,
+    /// For BAPCtools
+    #[value(name = "2025-09")]
+    V2025,
+}
+
+/// What kind of package to write.
+#[derive(Debug, Clone, Copy)]
+pub struct Shape {
+    pub format: Format,
+    pub scored: bool,
+    /// Whether the built-in strategies become submissions.
+    pub strategies: bool,
+}
+
+/// What a package came to hold.
+pub struct Contents {
+    pub cases: usize,
+    pub submissions: usize,
+}
+
+/// `pool` has the oracle and the limits that the package gets, and `wanted` says how to build the
+/// problem's own submissions.
+pub fn export(
+    problem: &Problem,
+    shape: Shape,
+    pool: &mut Pool,
+    wanted: &Wanted,
+    destination: &Destination,
+) -> Result<Contents> {
+    let programs = Programs::new(&problem.manifest, pool.setup(), shape.scored)?;
+    let mut draft = Draft::new()?;
+    let interactor = match shape.format {
+        Format::Legacy => "output_validators/interactor/interactor.c",
+        Format::V2025 => "output_validator/interactor.c",
+    };
+    draft.add(interactor, programs.interactor())?;
+    draft.add("input_validators/validator/validator.c", programs.input_validator())?;
+    statement::write(problem, shape, &mut draft)?;
+
+    let suite = data::Suite::of(problem)?;
+    suite.write(problem, shape, pool, &mut draft)?;
+    let mut jury = submissions::Jury { suite: &suite, shape, pool };
+    let mut submitted = jury.own(problem, wanted)?;
+    if shape.strategies {
+        submitted.extend(jury.strategies(&problem.manifest, &programs)?);
+    }
+    let largest = submissions::write(&mut submitted, shape, &mut draft)?;
+    metadata::write(&problem.manifest, shape, &pool.setup().limits, largest, &mut draft)?;
+
+    destination.install(&draft)?;
+    Ok(Contents { cases: suite.cases().count(), submissions: submitted.len() })
+}

@@ -1,0 +1,36 @@
+//! The field's own tools accept the packages.
+
+use super::support::{Desk, Ran, installed};
+use super::{HALVE_IN_C, desk_with_guess};
+
+fn desk_with_submissions() -> Desk {
+    let desk = desk_with_guess();
+    desk.write("guess/submissions/accepted/halve.c", HALVE_IN_C);
+    desk.write("guess/submissions/wa/silent.c", "int main(void) { return 0; }");
+    desk
+}
+
+#[test]
+fn verifyproblem_accepts_a_scored_legacy_package() {
+    if !installed("verifyproblem") {
+        return;
+    }
+    let desk = desk_with_submissions();
+    desk.run("export ./guess --format legacy --out pkg").exits(0);
+    let arguments = "pkg -p config validators data submissions".split(' ');
+    let ran = Ran::of(desk.program("verifyproblem").args(arguments)).exits(0);
+    // `scan` asks 15 queries in the small group, and 30 * (6/15)^0.7 is 15.8.
+    ran.says("AC(69.50)").says("scan.c (C) OK: AC (15)").says("0 errors, 1 warning");
+}
+
+#[test]
+fn bt_runs_a_pass_fail_package() {
+    if !(installed("bt") && installed("pypy3")) {
+        return;
+    }
+    let desk = desk_with_submissions();
+    desk.run("export ./guess --format 2025-09 --pass-fail --out pkg").exits(0);
+    let mut bt = desk.program("bt");
+    bt.args(["run", "--no-bar"]).current_dir(desk.path("pkg")).env("TMPDIR", desk.path(""));
+    Ran::of(&mut bt).exits(0).says("rejected/scan.c");
+}
