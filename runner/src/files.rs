@@ -46,6 +46,19 @@ impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
 
 /// Reads UTF-8, or UTF-16 with a byte order mark, with `\n` for each CRLF.
 pub fn read_text(path: &Path, max_mib: u64) -> Result<String, FileError> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, max_mib)?).0.replace("\r\n", "\n"))
+}
+
+/// Like [`read_text`], but a file that is no text stays as it is.
+pub fn read_data(path: &Path, max_mib: u64) -> Result<Vec<u8>, FileError> {
+    let bytes = read_bytes(path, max_mib)?;
+    Ok(match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => text.replace("\r\n", "\n").into(),
+        _ => bytes,
+    })
+}
+
+pub fn read_bytes(path: &Path, max_mib: u64) -> Result<Vec<u8>, FileError> {
     let file = File::open(path).at("read", path)?;
     let size = file.metadata().at("read", path)?.len();
     let mut bytes = Vec::new();
@@ -57,7 +70,7 @@ pub fn read_text(path: &Path, max_mib: u64) -> Result<String, FileError> {
             format!("it is over the limit of {max_mib} MiB\nCheck that it is the right file.");
         return Err(io::Error::other(reason)).at("read", path);
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"))
+    Ok(bytes)
 }
 
 /// Writes a file, creating the folders above it.
@@ -66,6 +79,19 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
         fs::create_dir_all(folder).at("create", folder)?;
     }
     fs::write(path, contents).at("write", path)
+}
+
+/// Copies the files below one folder to the same places below another.
+pub fn copy_into(from: &Path, to: &Path) -> Result<(), FileError> {
+    for entry in entries(from)? {
+        let copy = to.join(entry.file_name().unwrap_or_default());
+        if entry.is_dir() {
+            copy_into(&entry, &copy)?;
+        } else if entry.is_file() {
+            write(&copy, read_data(&entry, MAX_INPUT_MIB)?)?;
+        }
+    }
+    Ok(())
 }
 
 /// A folder's entries in order of name, less those that start with a dot.

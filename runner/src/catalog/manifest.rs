@@ -9,6 +9,7 @@ use toml::Spanned;
 
 use crate::limits::Limits;
 use crate::names::{self, Unknown};
+use crate::scoring;
 
 pub const FILE: &str = "problem.toml";
 pub const FORMAT: u32 = 1;
@@ -35,7 +36,7 @@ pub struct Manifest {
     pub groups: Vec<Group>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plugin {
     pub name: String,
@@ -97,8 +98,13 @@ pub struct Entry {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scoring {
     pub name: String,
+    /// Infinite where a package sets no bound.
+    #[serde(deserialize_with = "scoring::points_or_unbounded")]
     pub points: f64,
     pub whole_points: bool,
+    /// Set in all the groups of a package. Without it, a group earns its points times its lowest score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<scoring::Rule>,
 }
 
 impl Scoring {
@@ -140,6 +146,22 @@ impl Generator {
 }
 
 impl Manifest {
+    /// For a problem with no plugin, whose one oracle is its interactor.
+    pub fn of_package(id: &str, title: &str, limits: Limits) -> Self {
+        Self {
+            format: FORMAT,
+            id: id.into(),
+            title: title.into(),
+            plugin: Plugin::default(),
+            limits,
+            params: IndexMap::new(),
+            oracles: [("interactor".into(), "The package's own".into())].into(),
+            strategies: IndexMap::new(),
+            generators: IndexMap::new(),
+            groups: Vec::new(),
+        }
+    }
+
     /// `file` names it in errors.
     pub fn parse(text: &str, file: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
@@ -198,6 +220,7 @@ impl Manifest {
                 name: group.name.clone(),
                 points: group.points,
                 whole_points: group.whole_points,
+                rule: None,
             })
             .collect()
     }

@@ -6,6 +6,7 @@ mod validate;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, iter};
 
 pub use folder::{Folder, inputs_in};
@@ -13,6 +14,8 @@ pub use manifest::Manifest;
 
 use crate::files::{self, At};
 use crate::names::Unknown;
+use crate::package::{self, Package};
+use crate::process::Secrets;
 use crate::report::style;
 use crate::{Error, Result};
 
@@ -20,6 +23,8 @@ use crate::{Error, Result};
 pub struct Problem {
     pub manifest: Manifest,
     pub folder: Folder,
+    /// If it is in another format. Its manifest then has only an id, a title and limits.
+    pub package: Option<Arc<Package>>,
 }
 
 /// A folder whose manifest cannot be used.
@@ -34,9 +39,36 @@ impl Problem {
         let name = format!("{folder}/{}", manifest::FILE);
         let text = folder.read(manifest::FILE.as_ref()).map_err(Error::from);
         match text.and_then(|text| Ok(Manifest::parse(&text, &name)?)) {
-            Ok(manifest) => Ok(Self { manifest, folder }),
+            Ok(manifest) => Ok(Self { manifest, folder, package: None }),
             Err(error) => Err(Broken { folder, error }),
         }
+    }
+
+    /// Refuses a package.
+    pub fn needs_plugin(&self) -> Result<()> {
+        let (id, advice) =
+            (&self.manifest.id, "`play`, `show`, `judge` and `check` take a package.");
+        match self.package {
+            Some(_) => {
+                Err(format!("this needs a plugin, and `{id}` is a package\n{advice}").into())
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn scoring(&self) -> Vec<manifest::Scoring> {
+        self.package.as_ref().map_or_else(|| self.manifest.scoring(), |it| it.scoring.clone())
+    }
+
+    /// Its own files, which no solver may read.
+    pub fn secrets(&self) -> Result<Secrets> {
+        let mut secrets = Secrets::default();
+        match (&self.package, self.folder.on_disk()) {
+            (Some(package), _) => package.hide(&mut secrets)?,
+            (None, Some(folder)) => secrets.insert(folder),
+            (None, None) => {}
+        }
+        Ok(secrets)
     }
 }
 
@@ -81,8 +113,8 @@ fn nearby(is_new: impl FnMut(&PathBuf) -> bool) -> Vec<Result<Problem, Broken>> 
 /// The problem with this id, or in the folder at this path.
 pub fn find(name: &str, given: &[PathBuf]) -> Result<Problem> {
     let path = Path::new(name);
-    let folder =
-        if path.ends_with(manifest::FILE) { path.with_file_name(".") } else { path.into() };
+    let names_folder = path.ends_with(manifest::FILE) || package::is_description(path);
+    let folder = if names_folder { path.with_file_name(".") } else { path.into() };
     let mut known = Vec::new();
     if !name.contains(['/', '.']) {
         for found in discover(given)? {
@@ -98,11 +130,13 @@ pub fn find(name: &str, given: &[PathBuf]) -> Result<Problem> {
                 Err(_) => {}
             }
         }
-        if !folder.join(manifest::FILE).exists() {
+        if !folder.join(manifest::FILE).exists() && !package::is_at(&folder) {
             return Err(Unknown::new("problem", name, known).into());
         }
     }
-    if !folder.metadata().at("open the problem", &folder)?.is_dir() {
+    if !folder.join(manifest::FILE).exists() && package::is_at(&folder) {
+        return package::open(&folder);
+    } else if !folder.metadata().at("open the problem", &folder)?.is_dir() {
         let advice = "Name the problem first; `runner list` shows them.";
         return Err(format!("{name} is a file, not a problem\n{advice}").into());
     }
@@ -112,7 +146,8 @@ pub fn find(name: &str, given: &[PathBuf]) -> Result<Problem> {
 /// Whoever edits `./ID` must not take the results of another problem with that id for their own.
 fn note_if_hidden(own: &Path, winner: &Problem) {
     let real = |folder: &Path| folder.canonicalize().ok();
-    if own.join(manifest::FILE).is_file() && winner.folder.on_disk().and_then(real) != real(own) {
+    let is_problem = own.join(manifest::FILE).is_file() || package::is_at(own);
+    if is_problem && winner.folder.on_disk().and_then(real) != real(own) {
         let (id, from) = (&winner.manifest.id, &winner.folder);
         style::note(format_args!("using `{id}` from {from}; for the folder here, write ./{id}"));
     }

@@ -55,7 +55,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     if args.json {
         findings.write_json(&mut out, &setup.limits)?;
     } else {
-        let Problem { manifest, folder } = &problem;
+        let Problem { manifest, folder, .. } = &problem;
         writeln!(out, "{BOLD}{}{BOLD:#} ({})\n", plain(&manifest.title), plain(folder))?;
         findings.write(&mut out, &setup.limits)?;
     }

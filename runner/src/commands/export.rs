@@ -40,6 +40,7 @@ pub struct Args {
 
 pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let problem = catalog::find(&args.problem, places)?;
+    problem.needs_plugin()?;
     let destination = Destination::open(&args.out, &problem.manifest.id)?;
     let setup = args.rules.setup(&problem, &args.resources, args.programs.confinement())?;
     let (languages, limits) = (args.programs.languages()?, setup.limits.clone());

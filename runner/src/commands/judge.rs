@@ -23,6 +23,9 @@ pub struct Args {
     /// Afterwards, show the dialogue on stderr
     #[arg(long)]
     transcript: bool,
+    /// Run a package's programs with all your rights. Only for a package that you trust
+    #[arg(long)]
+    unconfined: bool,
     #[command(flatten)]
     inputs: InputArgs,
     #[command(flatten)]
@@ -40,10 +43,10 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
         .into());
     }
     let case = cases.get(0);
-    let mut pool = Pool::start_on_stdio(args.rules.setup(
+    let mut pool = Pool::start_on_stdio(args.rules.untimed_setup(
         &problem,
         &ResourceArgs::default(),
-        Confinement::On,
+        if args.unconfined { Confinement::Off } else { Confinement::On },
     )?)?;
     if stdin().is_terminal() {
         let id = &args.problem;
@@ -72,6 +75,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
                 played.score
             )?;
         }
+        (Verdict::Ac, None) => writeln!(report, "score {:.4}", played.score)?,
         _ => writeln!(report, "{}", played.message)?,
     }
     // The exit status must give the verdict even if nobody reads stderr.

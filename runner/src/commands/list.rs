@@ -27,7 +27,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let mut broken = Vec::new();
     for found in catalog::discover(places)? {
         let Ok(problem) = found.map_err(|fault| broken.push(fault.error)) else { continue };
-        let Problem { manifest, folder } = &problem;
+        let Problem { manifest, folder, .. } = &problem;
         let hidden_by = winners.get(&manifest.id).cloned();
         winners.entry(manifest.id.clone()).or_insert(folder.to_string());
         // A checkout or an archive always hides the bundled copies, which is not worth a line.

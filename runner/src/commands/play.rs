@@ -72,7 +72,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
         title: manifest.title.clone(),
         limits: setup.limits.clone(),
         cases: chosen.description.clone(),
-        scoring: manifest.scoring(),
+        scoring: problem.scoring(),
     };
     let mut pool = Pool::start(setup, args.resources.jobs())?;
     chosen.validate(&mut pool)?;
@@ -80,7 +80,8 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let revealing =
         store.iter().flat_map(Store::secrets).chain(args.output.files().map(PathBuf::from));
     revealing.for_each(|path| chosen.secrets.insert(&path));
-    let roster = args.solvers.build(chosen.secrets, &heading.limits, args.resources.jobs())?;
+    let roster =
+        args.solvers.build(&problem, chosen.secrets, &heading.limits, args.resources.jobs())?;
     solvers.extend(roster.solvers);
 
     let (cases, replay) = (&chosen.cases, args.replay(places));

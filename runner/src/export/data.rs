@@ -54,7 +54,8 @@ impl Group {
 impl Suite {
     pub fn of(problem: &Problem) -> Result<Self> {
         let mut cases = plan::suite(problem)?;
-        let no_points = Scoring { name: "sample".into(), points: 0.0, whole_points: false };
+        let no_points =
+            Scoring { name: "sample".into(), points: 0.0, whole_points: false, rule: None };
         let samples = cases.drain(..plan::samples(problem)?.len());
         let samples = Group::new("data/sample".into(), no_points, samples);
         let (mut secret, mut names) = (Vec::new(), Names::default());
@@ -63,7 +64,7 @@ impl Suite {
             let prefix = format!("{name}/");
             secret.push(Group::new(
                 format!("data/secret/{}", names.take(name)),
-                Scoring { name: name.clone(), points, whole_points },
+                Scoring { name: name.clone(), points, whole_points, rule: None },
                 cases.extract_if(.., |case| case.name.starts_with(&prefix)),
             ));
         }

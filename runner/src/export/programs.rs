@@ -14,7 +14,7 @@ use crate::catalog::Manifest;
 use crate::files::At;
 use crate::plan::Stream;
 use crate::plugin::Location;
-use crate::worker::Setup;
+use crate::worker::{Judge, Setup};
 
 const SHARED: [&str; 3] =
     [include_str!("c/abi.c"), include_str!("c/loader.c"), include_str!("c/host.c")];
@@ -43,7 +43,10 @@ pub struct Programs {
 impl Programs {
     pub fn new(manifest: &Manifest, setup: &Setup, scored: bool) -> Result<Self> {
         let entry = format!("{SYMBOL_PREFIX}{}", manifest.plugin.name.replace('-', "_"));
-        let image = Image::read(&library_file(&setup.library)?, &entry).map_err(|reason| {
+        let Judge::Plugin(library) = &setup.judge else {
+            return Err("only a plugin can be exported".into());
+        };
+        let image = Image::read(&library_file(library)?, &entry).map_err(|reason| {
             format!(
                 "the library of `{}` cannot go into a package: {reason}\nBuild it for \
                  x86_64-unknown-linux-gnu, with what it needs linked statically.",

@@ -21,13 +21,20 @@ use crate::catalog::inputs_in;
 use crate::catalog::manifest::Params;
 use crate::files::{self, At, MAX_INPUT_MIB};
 use crate::process::Secrets;
+use crate::worker::interactor::Test;
 
 /// How to get the text of an input.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Input {
     File(PathBuf),
     Text(String),
-    Generated { generator: String, params: Params, seed: u64 },
+    Generated {
+        generator: String,
+        params: Params,
+        seed: u64,
+    },
+    /// One of a package's own.
+    Test(Box<Test>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -59,7 +66,7 @@ impl Case {
         match &self.input {
             _ if self.in_suite => vec!["--case".into(), self.name.clone()],
             Input::File(path) => vec!["--input".into(), path.display().to_string()],
-            Input::Text(_) => vec!["--input".into(), self.name.clone()],
+            Input::Text(_) | Input::Test(_) => vec!["--input".into(), self.name.clone()],
             Input::Generated { generator, params, seed } => {
                 let mut arguments = vec!["--generator".into(), generator.clone()];
                 for (name, value) in params {
@@ -75,7 +82,7 @@ impl Case {
     pub fn origin(&self) -> String {
         match &self.input {
             Input::File(path) => path.display().to_string(),
-            Input::Text(_) => self.name.clone(),
+            Input::Text(_) | Input::Test(_) => self.name.clone(),
             Input::Generated { .. } => format!("{} ({})", self.name, self.arguments().join(" ")),
         }
     }

@@ -20,6 +20,9 @@ pub fn samples(problem: &Problem) -> Result<Vec<PathBuf>> {
 
 /// The samples, then each group.
 pub fn suite(problem: &Problem) -> Result<Vec<Case>> {
+    if let Some(package) = &problem.package {
+        return Ok(package.cases());
+    }
     let manifest = &problem.manifest;
     let mut cases = Vec::new();
     for sample in samples(problem)? {

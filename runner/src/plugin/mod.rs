@@ -32,6 +32,7 @@ impl Location {
 
     /// Finds the library, building it first if its crate is there and has changed.
     pub fn prepare(problem: &Problem) -> Result<Self> {
+        problem.needs_plugin()?;
         let name = crate_name(problem);
         let path = match Self::declared(problem) {
             None => return Ok(Self::Bundled { id: problem.manifest.id.clone() }),

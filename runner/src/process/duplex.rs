@@ -89,6 +89,11 @@ impl Duplex {
         Ok(false)
     }
 
+    /// The output while it is open, to wait on for room.
+    pub(super) fn output(&self) -> Option<BorrowedFd<'_>> {
+        self.output.as_ref().map(File::as_fd)
+    }
+
     pub fn is_closing(&self) -> bool {
         self.closing
     }

@@ -73,6 +73,13 @@ pub enum Breach {
     Disk,
 }
 
+impl Ending {
+    /// Whether it exited with 0, within its caps.
+    pub fn is_clean(&self) -> bool {
+        self.exit == Exit::Code(0) && self.breach.is_none()
+    }
+}
+
 impl From<ExitStatus> for Exit {
     fn from(status: ExitStatus) -> Self {
         status.code().map_or_else(|| Self::Signal(status.signal().unwrap_or(0)), Self::Code)

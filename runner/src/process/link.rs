@@ -19,6 +19,7 @@ const HEADER: usize = size_of::<usize>();
 const CONTROL: usize = rustix::cmsg_space!(ScmRights(4));
 
 /// One end of a socket that carries length-prefixed JSON. It never reads ahead, so it can be polled.
+#[derive(Debug)]
 pub struct Link {
     socket: UnixStream,
     buffer: Vec<u8>,

@@ -1,5 +1,7 @@
 //! A running program that we talk to, and the limits that only its judge can see.
 
+mod relay;
+
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
 use std::sync::OnceLock;
@@ -8,6 +10,8 @@ use std::time::{Duration, Instant};
 use querent_core::host::Received;
 use querent_core::text::is_space;
 use rustix::fs::{OFlags, fcntl_setfl, fstat};
+
+pub use relay::{Player, Relay};
 
 use super::sleep::{self, Sleep};
 use super::{Duplex, Ending, Exit, Keeper, Launch, Placement, TICK, own_cpu_time, signals};
@@ -113,16 +117,10 @@ impl Session {
     /// Waits for output. The end is given only once the program has ended, and says how.
     pub fn read(&mut self, buffer: &mut [u8], placement: &mut Placement) -> io::Result<Received> {
         while self.ending.is_none() && self.stall != Some(Stall::Flooded) {
-            // One byte past the limit shows the breach; all before it is judged first.
-            let room = buffer.len().min(self.output_left.max(1) as usize);
-            match self.pipes.read(&mut buffer[..room]) {
+            match self.read_once(buffer) {
+                Ok(0) if self.stall == Some(Stall::Flooded) => {}
                 Ok(0) => self.await_ending(placement)?,
-                Ok(_) if self.output_left == 0 => self.stop(Stall::Flooded)?,
-                Ok(count) => {
-                    self.output_left -= count as u64;
-                    self.mid_token = !is_space(buffer[count - 1]);
-                    return Ok(Received::Bytes(count));
-                }
+                Ok(count) => return Ok(Received::Bytes(count)),
                 Err(error) if error.kind() == ErrorKind::Interrupted => {
                     self.tick(true, placement)?
                 }
@@ -131,6 +129,21 @@ impl Session {
         }
         let clean = self.ending.as_ref().is_some_and(|ending| ending.exit == Exit::Code(0));
         Ok(if clean { Received::End } else { Received::Cut })
+    }
+
+    /// One read, under the output limit. It gives 0 when stdout is closed, or the limit is broken.
+    fn read_once(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // One byte past the limit shows the breach; all before it is judged first.
+        let room = buffer.len().min(self.output_left.max(1) as usize);
+        match self.pipes.read(&mut buffer[..room])? {
+            0 => Ok(0),
+            _ if self.output_left == 0 => self.stop(Stall::Flooded).map(|()| 0),
+            count => {
+                self.output_left -= count as u64;
+                self.mid_token = !is_space(buffer[count - 1]);
+                Ok(count)
+            }
+        }
     }
 
     /// Its stdout is closed, which it may have done long before it ends.

@@ -43,7 +43,7 @@ fn columns(row: &Standing, standings: &Standings) -> Vec<(String, String)> {
         ("rank", row.rank.to_string()),
         ("verdict", cell(verdict)),
         ("score", rounded(row.score.and_then(|score| score.earned))),
-        ("max_score", rounded(row.score.map(|score| score.most))),
+        ("max_score", rounded(row.score.map(|score| score.most).filter(|most| most.is_finite()))),
         ("final", if row.is_final() { "yes" } else { "no" }.into()),
         ("accepted", summary.accepted().to_string()),
         ("matches", summary.matches().to_string()),

@@ -122,9 +122,14 @@ impl Report {
         for (name, reason) in skipped {
             style::error(format_args!("{name} was not played: {reason}"));
         }
-        let status = match skipped {
-            [] => self.results.summaries.status(),
-            _ => Status::CouldNotJudge,
+        let faults: Vec<_> =
+            standings.rows.iter().filter_map(|row| Some((row.name, row.fault.as_ref()?))).collect();
+        for (name, fault) in &faults {
+            style::error(format_args!("{name}: {fault}"));
+        }
+        let status = match skipped.is_empty() && faults.is_empty() {
+            true => self.results.summaries.status(),
+            false => Status::CouldNotJudge,
         };
         Ok(Ending { status, missing: standings.missing() })
     }

@@ -9,8 +9,10 @@ use super::compare::{Comparison, Cost};
 use super::summary::group_of;
 use super::{Heading, Scope, Summaries, Summary, Sweep};
 use crate::Status;
+use crate::catalog::manifest::Scoring;
 use crate::plan::Place;
 use crate::record::{Record, Verdict};
+use crate::scoring;
 
 /// The most of a first failure's message that is kept for each solver.
 const MESSAGE_LETTERS: usize = 300;
@@ -62,6 +64,10 @@ pub struct Standing<'a> {
     /// The scored groups of the run.
     pub groups: Vec<(&'a str, Points)>,
     pub score: Option<Points>,
+    /// The score, turned so that more is better.
+    merit: f64,
+    /// Why the package's own rules could not score it.
+    pub fault: Option<String>,
     /// The cases of the run on which it has no result.
     pub unplayed: usize,
     /// Whether those are only the ones after the failure that stopped it.
@@ -74,6 +80,7 @@ pub struct Standing<'a> {
 pub struct Points {
     /// `None` if no case was played.
     pub earned: Option<f64>,
+    /// Infinite where a package sets no bound.
     pub most: f64,
     /// Cases that were not played, or that the judge failed on, could still change it.
     pub is_provisional: bool,
@@ -83,7 +90,8 @@ impl std::fmt::Display for Points {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Some(earned) = self.earned else { return formatter.write_str("-") };
         let mark = if self.is_provisional { "*" } else { "" };
-        write!(formatter, "{}/{}{mark}", (earned * 100.0).round() / 100.0, self.most)
+        let most = if self.most.is_finite() { format!("/{}", self.most) } else { String::new() };
+        write!(formatter, "{}{most}{mark}", (earned * 100.0).round() / 100.0)
     }
 }
 
@@ -147,7 +155,10 @@ impl Results {
             && first_failure.is_some_and(|failure| failure.position + 1 == summary.matches());
         let is_judged = summary.status() != Status::CouldNotJudge;
 
-        let earned = summary.points(scoring);
+        let grades = scoring::grade(scoring, &summary.results);
+        let mut earned = summary.points(scoring);
+        earned
+            .extend(scoring.iter().filter_map(|it| Some((it, grades.groups.get(&it.name)?.score))));
         let groups = scoring.iter().enumerate().filter_map(|(index, group)| {
             let size = *self.scope.group_sizes.get(&group.name)?;
             let earned = earned.iter().find(|(other, _)| other.name == group.name).map(|it| it.1);
@@ -156,17 +167,32 @@ impl Results {
             let is_provisional = !is_whole && !is_lost;
             Some((group.name.as_str(), Points { earned, most: group.points, is_provisional }))
         });
-        let groups: Vec<_> = groups.collect();
+        let mut groups: Vec<_> = groups.collect();
         let total = |sum: Points, group: Points| Points {
             earned: [sum.earned, group.earned].into_iter().flatten().reduce(|a, b| a + b),
             most: sum.most + group.most,
             is_provisional: sum.is_provisional || group.is_provisional,
         };
-        let score = groups.iter().map(|&(_, points)| points).reduce(total).map(|score| Points {
-            earned: score.earned.or((!score.is_provisional).then_some(0.0)),
-            ..score
+        let mut score = groups.iter().map(|&(_, points)| points).reduce(total).map(|score| {
+            Points { earned: score.earned.or((!score.is_provisional).then_some(0.0)), ..score }
         });
+        let mut merit = score.and_then(|score| score.earned).unwrap_or(0.0);
+        if let (Some(score), Some(Scoring { rule: Some(rule), points, .. })) =
+            (&mut score, scoring.first())
+        {
+            let whole = grades.groups.get("");
+            let listed: Vec<_> =
+                scoring.iter().filter(|it| scoring::is_listed(it, scoring)).collect();
+            groups.retain(|(name, _)| listed.iter().any(|group| group.name == *name));
+            score.is_provisional |= groups.len() < listed.len() || grades.fault.is_some();
+            (score.earned, score.most) = (whole.map(|grade| grade.score), *points);
+            let accepted = whole.filter(|grade| grade.verdict == Verdict::Ac);
+            let sign = if rule.minimises { -1.0 } else { 1.0 };
+            merit = accepted.map_or(f64::NEG_INFINITY, |grade| sign * grade.score);
+        }
         Standing {
+            merit,
+            fault: grades.fault,
             position,
             name,
             rank: 0,
@@ -205,10 +231,9 @@ impl Standing<'_> {
     /// By score, then by accepted matches, then by the most queries and by their mean.
     fn order(&self, other: &Self) -> Ordering {
         let figures = |row: &Self| {
-            let score = row.score.and_then(|score| score.earned).unwrap_or(0.0);
             let summary = row.summary;
             (
-                Reverse(score),
+                Reverse(row.merit),
                 Reverse(summary.accepted()),
                 summary.max_queries(),
                 summary.mean_queries(),

@@ -8,6 +8,7 @@ use super::Sweep;
 use crate::Status;
 use crate::catalog::manifest::Scoring;
 use crate::record::{Record, Verdict};
+use crate::scoring;
 
 /// Query figures are over the accepted matches, since a failure stops counting early.
 #[derive(Debug, Clone, Default)]
@@ -22,6 +23,8 @@ pub struct Summary {
     pub max_memory_kib: Option<u64>,
     /// The lowest score so far in each group of the scoring that has had a match.
     lowest_scores: BTreeMap<usize, f64>,
+    /// In place of those, for a package: the result of each of its tests.
+    pub results: scoring::Results,
 }
 
 #[derive(Debug, Clone)]
@@ -76,7 +79,10 @@ impl Summary {
                 });
             }
         }
-        if let Some(group) = group_of(&record.case, scoring) {
+        let Some(group) = group_of(&record.case, scoring) else { return };
+        if scoring::is_tree(scoring) {
+            self.results.insert(record.case.clone(), (played.verdict, played.score));
+        } else {
             let lowest = self.lowest_scores.entry(group).or_insert(played.score);
             *lowest = lowest.min(played.score);
         }
@@ -85,6 +91,10 @@ impl Summary {
 
 /// The position of a case's group: that of the innermost folder in its name that gives points.
 pub(super) fn group_of(case: &str, scoring: &[Scoring]) -> Option<usize> {
+    if scoring::is_tree(scoring) {
+        let position = |folder| scoring.iter().position(|group| group.name == folder);
+        return scoring::folders(case).filter(|folder| !folder.is_empty()).find_map(position);
+    }
     let mut folders = case.rsplit('/').skip(1);
     folders.find_map(|folder| scoring.iter().position(|group| group.name == folder))
 }

@@ -123,7 +123,7 @@ impl<'a> Finder<'a> {
 }
 
 /// Empty for a file that cannot be read, which is reported when it is built.
-pub(super) fn first_line(path: &Path) -> String {
+pub fn first_line(path: &Path) -> String {
     let mut line = Vec::new();
     if let Some(file) = path.is_file().then(|| std::fs::File::open(path).ok()).flatten() {
         let _ = BufReader::new(file.take(256)).read_until(b'\n', &mut line);

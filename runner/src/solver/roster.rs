@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::build::{BuildError, Builder, Built};
 use super::find::{Finder, Found, Shape};
+use super::languages::Language;
 use super::sources::{Sources, folder_of};
 use super::{Hidden, Kind, Program, Solver, command, shell_words};
 use crate::limits::Limits;
@@ -36,7 +37,11 @@ pub struct Wanted<'a> {
     pub confinement: Confinement,
     pub limits: &'a Limits,
     pub jobs: usize,
+    pub amend: Option<&'a Amend<'a>>,
 }
+
+/// Changes the sources of the program at a path before they are built. An error is its `CE`.
+pub type Amend<'a> = dyn Fn(&Path, &Language, &mut Sources) -> Result<()> + Sync + 'a;
 
 #[derive(Default)]
 pub struct Roster {
@@ -162,6 +167,10 @@ impl Context<'_> {
                 Sources::of_file(path, language, self.hidden, &self.siblings[folder_of(path)]),
             ),
         };
+        let sources = sources.and_then(|mut sources| {
+            self.wanted.amend.map_or(Ok(()), |amend| amend(path, language, &mut sources))?;
+            Ok(sources)
+        });
         let sources = sources.map_err(|error| match error.is::<files::FileError>() {
             true => BuildError::Unable(error.to_string()),
             false => BuildError::Rejected(error.to_string()),

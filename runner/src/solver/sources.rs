@@ -108,7 +108,7 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-pub(super) fn is_main(path: &Path) -> bool {
+pub fn is_main(path: &Path) -> bool {
     path.file_stem()
         .is_some_and(|stem: &OsStr| stem.eq_ignore_ascii_case("main") || stem == "__main__")
 }
@@ -148,6 +148,8 @@ fn companions(
         let real = file.canonicalize().at("read", file)?;
         if is_ours(&real)
             && !hidden.is_input(&real)
+            // A problem's folder may lie beside the solver, with the jury's sources in it.
+            && (hidden.inputs.covers(&real_base) || !hidden.inputs.covers(&real))
             && (real.starts_with(&real_base) || !hidden.all.covers(&real))
         {
             found.push((file.strip_prefix(base)?.into(), files::read_text(file, MAX_TEXT_MIB)?));

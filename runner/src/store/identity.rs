@@ -14,7 +14,7 @@ use crate::report::{Heading, Scope};
 use crate::solver::languages::Languages;
 use crate::solver::{Grant, Kind, Solver, digest, digest_file};
 use crate::tournament::Tournament;
-use crate::worker::Setup;
+use crate::worker::{Judge, Setup};
 
 /// Code that a command may load, beside the sources of the known languages.
 const COMPILED: [&str; 3] = ["class", "jar", "so"];
@@ -106,9 +106,12 @@ impl Identity<'_> {
 }
 
 fn judge_digest(setup: &Setup) -> Result<String> {
-    Ok(match &setup.library {
-        Location::Shared { path, .. } => digest_file(path)?,
-        Location::Bundled { .. } => digest_file(Path::new(crate::process::OWN_EXECUTABLE))?,
+    Ok(match &setup.judge {
+        Judge::Interactor(interactor) => interactor.digest.clone(),
+        Judge::Plugin(Location::Shared { path, .. }) => digest_file(path)?,
+        Judge::Plugin(Location::Bundled { .. }) => {
+            digest_file(Path::new(crate::process::OWN_EXECUTABLE))?
+        }
     })
 }
 
@@ -137,6 +140,7 @@ fn listed(case: Case) -> Result<Series> {
     let contents = match &case.input {
         Input::File(path) => digest([files::read_text(path, MAX_INPUT_MIB)?.as_bytes()]),
         Input::Text(text) => digest([text.as_bytes()]),
+        Input::Test(test) => test.digest()?,
         generated @ Input::Generated { .. } => key(generated)?,
     };
     let source = Source::Listed { arguments: case.arguments() };

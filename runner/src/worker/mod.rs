@@ -2,6 +2,7 @@
 //! side starts at [`serve`].
 
 mod hosts;
+pub mod interactor;
 mod pool;
 mod queue;
 mod serve;
@@ -28,10 +29,17 @@ use crate::process::Confinement;
 use crate::record::Played;
 use crate::solver::Solver;
 
+/// Whose code the oracle is.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Judge {
+    Plugin(Location),
+    Interactor(Box<interactor::Interactor>),
+}
+
 /// All that is the same for every job of a pool.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Setup {
-    pub library: Location,
+    pub judge: Judge,
     pub oracle: String,
     pub limits: Limits,
     /// Whether the query limit replaces the one that the oracle works out.

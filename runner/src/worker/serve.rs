@@ -9,24 +9,26 @@ use querent_core::abi::Library;
 use querent_core::host::{Operation, Outcome, Request, Status};
 
 use super::hosts::{Arena, Outsider, Peer, Supervised, Workshop};
+use super::interactor::Referee;
 use super::starter::Starter;
 use super::transcript::Transcript;
 use super::trials::Stage;
-use super::{Detail, Done, Greeting, Job, Keep, Names, Setup, verdict};
+use super::{Detail, Done, Greeting, Job, Judge, Keep, Names, Setup, verdict};
 use crate::Result;
 use crate::files::{self, MAX_INPUT_MIB};
 use crate::plan::Input;
-use crate::process::{Board, Confinement, Duplex, Placement, become_worker, own_cpu_time};
+use crate::process::{Board, Confinement, Duplex, Link, Placement, become_worker, own_cpu_time};
 use crate::record::{Played, Verdict, escape_lines, milliseconds};
 use crate::solver::{Kind, Program, Solver};
 
 /// A worker replies after this long with what it has, and the rest of its batch is dealt again.
 const TIME_SLICE: Duration = Duration::from_millis(25);
 
-struct Worker {
+/// A worker whose oracle is a plugin's.
+struct Worker<'a> {
     library: Library,
-    setup: Setup,
-    board: Board,
+    setup: &'a Setup,
+    board: &'a Board,
     starter: Starter,
     stdio: Option<Duplex>,
 }
@@ -60,18 +62,46 @@ pub fn serve() -> Result<()> {
         files.next().zip(files.next()).map(|(input, output)| Duplex::borrowing(input, output));
     let placement = Placement::new(greeting.runner_core, greeting.slot, greeting.workers);
     let setup = greeting.setup;
-    let loaded = setup.library.load().map_err(|error| error.to_string());
-    let names = loaded.clone().and_then(|library| describe(library, &board));
-    let (Ok(()), Ok(library)) = (link.send(&names, &[]), loaded) else { return Ok(()) };
-
     let starter = Starter::new(placement, setup.confinement);
-    let mut worker = Worker { library, setup, board, starter, stdio };
-    while let Ok((jobs, _)) = link.receive::<Vec<Job>>() {
-        if link.send(&worker.work(&jobs), &[]).is_err() {
-            break;
+    match &setup.judge {
+        Judge::Plugin(location) => {
+            let loaded = location.load().map_err(|error| error.to_string());
+            let names = loaded.clone().and_then(|library| describe(library, &board));
+            if let (Ok(()), Ok(library)) = (link.send(&names, &[]), loaded) {
+                let mut worker = Worker { library, setup: &setup, board: &board, starter, stdio };
+                work(link, &board, |job| worker.attempt(job));
+            }
+        }
+        Judge::Interactor(interactor) => {
+            let referee = Referee::new(interactor, &setup, starter, stdio);
+            let names = referee.as_ref().map(|_| Names::default()).map_err(ToString::to_string);
+            if let (Ok(()), Ok(mut referee)) = (link.send(&names, &[]), referee) {
+                // Only keepers' programs can overrun here, and they have limits of their own.
+                board.waiting.store(true, Ordering::Relaxed);
+                work(link, &board, |job| referee.run(job));
+            }
         }
     }
     Ok(())
+}
+
+/// Does each batch of jobs, until the runner hangs up.
+fn work(mut link: Link, board: &Board, mut run: impl FnMut(&Job) -> Done) {
+    while let Ok((jobs, _)) = link.receive::<Vec<Job>>() {
+        let began = Instant::now();
+        let mut results = Vec::with_capacity(jobs.len());
+        for (index, job) in jobs.iter().enumerate() {
+            board.job.store(index, Ordering::Relaxed);
+            results.push(run(job));
+            if began.elapsed() > TIME_SLICE {
+                break;
+            }
+        }
+        board.waiting.store(true, Ordering::Relaxed);
+        if link.send(&results, &[]).is_err() {
+            break;
+        }
+    }
 }
 
 fn describe(library: Library, board: &Board) -> Result<Names, String> {
@@ -80,23 +110,13 @@ fn describe(library: Library, board: &Board) -> Result<Names, String> {
     if outcome.status == Status::Done { Ok(host.names) } else { Err(outcome.message) }
 }
 
-impl Worker {
-    fn work(&mut self, jobs: &[Job]) -> Vec<Done> {
-        let began = Instant::now();
-        let mut results = Vec::with_capacity(jobs.len());
-        for (index, job) in jobs.iter().enumerate() {
-            self.board.job.store(index, Ordering::Relaxed);
-            self.board.waiting.store(false, Ordering::Relaxed);
-            results.push(self.run(job).unwrap_or_else(|halt| match halt {
-                Halt::BadInput(message) => Done::BadInput(escape_lines(&message)),
-                Halt::Failed(message) => Done::Failed(escape_lines(&message)),
-            }));
-            if began.elapsed() > TIME_SLICE {
-                break;
-            }
-        }
-        self.board.waiting.store(true, Ordering::Relaxed);
-        results
+impl Worker<'_> {
+    fn attempt(&mut self, job: &Job) -> Done {
+        self.board.waiting.store(false, Ordering::Relaxed);
+        self.run(job).unwrap_or_else(|halt| match halt {
+            Halt::BadInput(message) => Done::BadInput(escape_lines(&message)),
+            Halt::Failed(message) => Done::Failed(escape_lines(&message)),
+        })
     }
 
     fn run(&mut self, job: &Job) -> Result<Done, Halt> {
@@ -138,6 +158,7 @@ impl Worker {
                 Ok(text) => Ok(text.into_bytes().into()),
                 Err(error) => Err(Halt::BadInput(error.source.to_string())),
             },
+            Input::Test(_) => Err(Halt::Failed("a plugin was given a package's test".into())),
             Input::Generated { generator, params, seed } => {
                 let request = Request { generator, ..Request::new(Operation::Generate) };
                 self.make(&request, Workshop::new(*seed, Some(params))).map(Cow::from)
@@ -173,7 +194,7 @@ impl Worker {
         let transcript = keep.detail == Detail::Whole;
         let request = Request { strategy, input, transcript, ..Request::new(Operation::Play) };
         let (began, cpu_before) = (Instant::now(), own_cpu_time());
-        let mut called = call(self.library, &self.setup, &self.board, request, keep, None)?;
+        let mut called = call(self.library, self.setup, self.board, request, keep, None)?;
         let (wall, cpu) = (began.elapsed(), own_cpu_time().saturating_sub(cpu_before));
         let played = Played {
             cpu_ms: Some(milliseconds(cpu)),
@@ -188,7 +209,7 @@ impl Worker {
         {
             let again = Request { transcript: true, ..request };
             called.transcript =
-                call(self.library, &self.setup, &self.board, again, keep, None)?.transcript;
+                call(self.library, self.setup, self.board, again, keep, None)?.transcript;
         }
         Ok(called.attach_to(played, keep))
     }
@@ -228,7 +249,7 @@ impl Worker {
         let mut outsider = Outsider { pipes, bytes_left, flooded: false };
         let request = Request { transcript: keep.detail == Detail::Whole, ..request };
         let called =
-            call(self.library, &self.setup, &self.board, request, keep, Some(&mut outsider))?;
+            call(self.library, self.setup, self.board, request, keep, Some(&mut outsider))?;
         // A rejected solver may never read, and has no use for more replies.
         match called.outcome.status {
             Status::Done => outsider.pipes.flush()?,

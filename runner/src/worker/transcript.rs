@@ -24,7 +24,7 @@ struct Bounds {
 /// Escaping is put off to the end, when most transcripts are thrown away.
 #[derive(Default)]
 struct Line {
-    from_judge: bool,
+    mark: char,
     bytes: Vec<u8>,
 }
 
@@ -44,19 +44,24 @@ impl Transcript {
     pub fn note(&mut self, topic: Topic, message: &[u8]) {
         match topic {
             // However a solver lays a message out, it is one line here.
-            Topic::SolverSaid => self.push(false, message),
+            Topic::SolverSaid => self.push('>', message),
             Topic::JudgeSaid => {
-                message.split(|&byte| byte == b'\n').for_each(|line| self.push(true, line))
+                message.split(|&byte| byte == b'\n').for_each(|line| self.push('<', line))
             }
             _ => {}
         }
     }
 
-    fn push(&mut self, from_judge: bool, bytes: &[u8]) {
+    /// The solver is run again.
+    pub fn separate_passes(&mut self) {
+        self.push('-', b"--");
+    }
+
+    fn push(&mut self, mark: char, bytes: &[u8]) {
         let is_full = self.tail.len() == self.bounds.tail_lines;
         let mut line = is_full.then(|| self.tail.pop_front()).flatten().unwrap_or_default();
         self.left_out += usize::from(is_full);
-        line.from_judge = from_judge;
+        line.mark = mark;
         line.bytes.clear();
         match bytes.len() > self.bounds.line_bytes {
             true => line.bytes.extend(excerpt(bytes, self.bounds.line_bytes).bytes()),
@@ -71,13 +76,7 @@ impl Transcript {
     }
 
     pub fn into_lines(self) -> Vec<String> {
-        let show = |line: Line| {
-            format!(
-                "{}{}",
-                if line.from_judge { '<' } else { '>' },
-                excerpt(&line.bytes, usize::MAX)
-            )
-        };
+        let show = |line: Line| format!("{}{}", line.mark, excerpt(&line.bytes, usize::MAX));
         let gap = (self.left_out > 0).then(|| format!("... {} lines left out", self.left_out));
         self.head.into_iter().map(show).chain(gap).chain(self.tail.into_iter().map(show)).collect()
     }

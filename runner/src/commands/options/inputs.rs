@@ -105,8 +105,12 @@ impl GeneratorArgs {
 impl InputArgs {
     /// With no arguments, the problem's suite. A generator makes `default_count` cases unless told.
     pub fn choose(&self, problem: &Problem, default_count: usize) -> Result<Chosen> {
-        let mut secrets = Secrets::default();
-        problem.folder.on_disk().into_iter().for_each(|folder| secrets.insert(folder));
+        let mut secrets = problem.secrets()?;
+        if problem.package.is_some() && self.generated.is_given() {
+            return Err(
+                "a package has only its own tests\nChoose some with --case, or use --input.".into(),
+            );
+        }
         let (cases, description) = if self.generated.is_given() {
             self.generated.choose(&problem.manifest, default_count)?
         } else if self.paths.is_empty() {
@@ -119,7 +123,8 @@ impl InputArgs {
             let description = format!("{} of the suite", count(cases.len(), "case"));
             (Cases::Listed(cases), description)
         } else {
-            let cases = plan::from_paths(&self.paths, &mut secrets)?;
+            let mut cases = plan::from_paths(&self.paths, &mut secrets)?;
+            problem.package.iter().for_each(|package| package.adopt(&mut cases));
             let description = count(cases.len(), "input file");
             (Cases::Listed(cases), description)
         };
@@ -133,9 +138,12 @@ impl InputArgs {
         seeded
     }
 
-    /// With no arguments, one generated case.
+    /// With no arguments, one generated case, or a package's first test.
     pub fn choose_or_generate(&self, problem: &Problem) -> Result<Cases> {
         match self.paths.is_empty() && self.names.is_empty() {
+            true if problem.package.is_some() => {
+                Ok(Cases::Listed(self.choose(problem, 1)?.cases.iter().take(1).collect()))
+            }
             true => Ok(self.generated.choose(&problem.manifest, 1)?.0),
             false => Ok(self.choose(problem, 1)?.cases),
         }
@@ -169,7 +177,8 @@ impl Chosen {
         let Cases::Listed(cases) = &self.cases else {
             return drop_refused_points(&mut self.cases, pool);
         };
-        let written = cases.iter().filter(|case| !matches!(case.input, Input::Generated { .. }));
+        let written =
+            cases.iter().filter(|case| matches!(case.input, Input::File(_) | Input::Text(_)));
         let jobs =
             written.map(|case| (case, Job::Input { input: case.input.clone(), want_text: false }));
         pool.run(jobs, |case, done| {

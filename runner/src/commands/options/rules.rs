@@ -9,7 +9,7 @@ use crate::catalog::manifest::choose;
 use crate::limits::{Limits, QueryLimit};
 use crate::plugin::Location;
 use crate::process::Confinement;
-use crate::worker::Setup;
+use crate::worker::{Judge, Setup};
 
 const MAX_JOBS: u64 = 1024;
 
@@ -45,13 +45,30 @@ pub struct ResourceArgs {
 }
 
 impl RuleArgs {
-    /// What workers need to know. It builds the plugin if that is stale.
+    /// What workers need to know. It builds the plugin or the interactor if that is stale.
     pub fn setup(
         &self,
         problem: &Problem,
         resources: &ResourceArgs,
         confinement: Confinement,
     ) -> Result<Setup> {
+        let mut setup = self.untimed_setup(problem, resources, confinement)?;
+        if let (Some(package), None) = (&problem.package, resources.time_limit) {
+            package.derive_time_limit(&mut setup, resources.jobs())?;
+        }
+        Ok(setup)
+    }
+
+    /// For a command that times no solver, so that a package's time limit need not be derived.
+    pub fn untimed_setup(
+        &self,
+        problem: &Problem,
+        resources: &ResourceArgs,
+        confinement: Confinement,
+    ) -> Result<Setup> {
+        if problem.package.is_some() && self.query_limit.is_some() {
+            return Err("an interactor counts the queries itself\nLeave out --query-limit.".into());
+        }
         let own = &problem.manifest.limits;
         let limits = Limits {
             queries: self.query_limit.map_or(own.queries.clone(), QueryLimit::Number),
@@ -60,19 +77,23 @@ impl RuleArgs {
             output: resources.output_limit.unwrap_or(own.output),
         };
         limits.check()?;
-        Ok(Setup {
+        let setup = Setup {
             oracle: choose("oracle", &problem.manifest.oracles, self.oracle.as_deref())?.into(),
-            library: Location::prepare(problem)?,
+            judge: match &problem.package {
+                Some(package) => package.judge(confinement, resources.jobs())?,
+                None => Judge::Plugin(Location::prepare(problem)?),
+            },
             limits,
             force_limit: self.query_limit.is_some(),
             strategy_seed: resources.strategy_seed.unwrap_or(0),
             confinement,
-        })
+        };
+        Ok(setup)
     }
 
     /// For a command that plays no match under limits of its own.
     pub fn default_setup(problem: &Problem) -> Result<Setup> {
-        Self::default().setup(problem, &ResourceArgs::default(), Confinement::On)
+        Self::default().untimed_setup(problem, &ResourceArgs::default(), Confinement::On)
     }
 
     pub fn arguments(&self) -> Vec<String> {

@@ -7,12 +7,13 @@ use indexmap::IndexSet;
 
 use super::spelt;
 use crate::Result;
-use crate::catalog::Manifest;
 use crate::catalog::manifest::choose;
+use crate::catalog::{Manifest, Problem};
 use crate::limits::Limits;
 use crate::process::{Confinement, Secrets};
 use crate::solver::find::Finder;
-use crate::solver::languages::Languages;
+use crate::solver::languages::{Language, Languages};
+use crate::solver::sources::Sources;
 use crate::solver::{Grant, Hidden, Roster, Solver, Wanted};
 
 #[derive(clap::Args)]
@@ -77,14 +78,29 @@ impl SolverArgs {
     }
 
     /// Builds the programs, none of which may read `secrets`.
-    pub fn build(&self, secrets: Secrets, limits: &Limits, jobs: usize) -> Result<Roster> {
+    pub fn build(
+        &self,
+        problem: &Problem,
+        secrets: Secrets,
+        limits: &Limits,
+        jobs: usize,
+    ) -> Result<Roster> {
         if !self.has_programs() {
             return Ok(Roster::default());
         }
         let languages = self.programs.languages()?;
         let wanted = self.programs.wanted(&languages, limits, jobs)?;
+        let amend = |_: &Path, language: &Language, sources: &mut Sources| match &problem.package {
+            Some(package) => package.amendments.amend_solver(language, sources),
+            None => Ok(()),
+        };
         Roster::build(
-            &Wanted { paths: &self.solver_paths, command: &self.command, ..wanted },
+            &Wanted {
+                paths: &self.solver_paths,
+                command: &self.command,
+                amend: Some(&amend),
+                ..wanted
+            },
             Hidden::new(secrets),
         )
     }
@@ -116,6 +132,7 @@ impl ProgramArgs {
             confinement,
             limits,
             jobs,
+            amend: None,
         })
     }
 

@@ -8,6 +8,7 @@ mod spawn;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
+use std::path::PathBuf;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,8 @@ enum Order {
     Start { launch: Option<Box<Launch>>, cores: Vec<usize> },
     /// Ignored when nothing runs.
     Stop,
+    /// To an idle keeper: a folder to remove when its link closes.
+    Remove(PathBuf),
 }
 
 /// Each `Start` gets one `Failed`, or one `Started` and then one `Ended`.
@@ -35,6 +38,7 @@ enum News {
 }
 
 /// A process that runs programs for us, one at a time. Dropping it kills whatever it runs.
+#[derive(Debug)]
 pub struct Keeper {
     child: Child,
     link: Link,
@@ -47,6 +51,14 @@ impl Keeper {
         let (child, mut link) = Role::Keeper.spawn()?;
         link.send(&confinement, &[])?;
         Ok(Self { child, link, last_launch: None, awaiting_start: false })
+    }
+
+    /// A new private folder, and a keeper that removes it when that is dropped or we die.
+    pub fn with_temporary_folder() -> io::Result<(PathBuf, Self)> {
+        let mut keeper = Self::new(Confinement::Off)?;
+        let folder = scratch::create()?.canonicalize()?;
+        keeper.link.send(&Order::Remove(folder.clone()), &[])?;
+        Ok((folder, keeper))
     }
 
     /// Runs a program to its end, or stops it after `timeout`. Without `stdout`, all that it prints
@@ -132,5 +144,12 @@ impl Drop for Keeper {
         self.link.hang_up();
         // There is nothing left to do about a keeper that cannot be waited for.
         let _ = self.child.wait();
+    }
+}
+
+/// Readable when there is news of its program.
+impl AsFd for Keeper {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.link.as_fd()
     }
 }

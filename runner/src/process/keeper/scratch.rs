@@ -20,15 +20,13 @@ impl Scratch {
         Self { folder: None, discard }
     }
 
+    /// Another, which only holds this folder until it is dropped.
+    pub fn holding(&self, folder: PathBuf) -> Self {
+        Self { folder: Some(folder), discard: self.discard.clone() }
+    }
+
     pub fn folder(&mut self) -> io::Result<&Path> {
-        let folder = match self.folder.take() {
-            Some(folder) => folder,
-            None => {
-                let mut builder = tempfile::Builder::new();
-                builder.prefix("querent-").permissions(Permissions::from_mode(0o700));
-                builder.tempdir()?.keep()
-            }
-        };
+        let folder = self.folder.take().map_or_else(create, Ok)?;
         Ok(self.folder.insert(folder))
     }
 
@@ -50,6 +48,12 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         self.give_up_folder();
     }
+}
+
+pub(super) fn create() -> io::Result<PathBuf> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("querent-").permissions(Permissions::from_mode(0o700));
+    Ok(builder.tempdir()?.keep())
 }
 
 /// Removes a folder, even if it holds folders that were made unreadable.

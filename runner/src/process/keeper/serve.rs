@@ -36,8 +36,16 @@ fn serve(mut link: Link, confinement: Confinement, mut scratch: Scratch) {
     let jail = Jail::enter(confinement).map_err(|error| format!("cannot confine: {error}"));
     let mut prepared = Err(String::new());
     let mut held_on = Vec::new();
+    let mut to_remove = Vec::new();
     while let Ok((order, files)) = link.receive() {
-        let Order::Start { launch, cores } = order else { continue };
+        let (launch, cores) = match order {
+            Order::Start { launch, cores } => (launch, cores),
+            Order::Stop => continue,
+            Order::Remove(folder) => {
+                to_remove.push(scratch.holding(folder));
+                continue;
+            }
+        };
         if !cores.is_empty() && cores != held_on {
             placement::restrict(None, &cores);
             held_on = cores;
@@ -79,7 +87,8 @@ fn run(
     let child = program.spawn(jail, folder, [stdin, stdout, its_stderr.as_fd()])?;
     drop((files, its_stderr));
 
-    let fresh_folder = program.launch.folder.is_none().then_some(folder);
+    // An unconfined command runs in the user's folder, whose size is none of our business.
+    let fresh_folder = (program.launch.folder.is_none() || jail.is_some()).then_some(folder);
     let mut meter = Meter::new(child.process, program.launch.caps, fresh_folder);
     let mut stderr = Stderr { pipe: Some(pipe), head: Vec::new(), tail: VecDeque::new(), total: 0 };
     // Whatever goes wrong while watching, the program must not outlive it.

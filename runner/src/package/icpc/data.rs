@@ -1,0 +1,187 @@
+//! The `data` folder: tests, and the settings that they inherit from their groups.
+
+use std::path::{Path, PathBuf};
+
+use super::yaml::Yaml;
+use super::{Kind, Version, entries, grading, programs};
+use crate::package::{Package, Tool, Validated, Validation, file_name, unsupported};
+use crate::scoring::SAMPLE;
+use crate::worker::interactor::Test;
+use crate::{Result, files};
+
+const OLD_FILE: &str = "testdata.yaml";
+const NEW_FILE: &str = "test_group.yaml";
+const ARGS: &str = "args input_validator_args output_validator_args";
+const FOR_PEOPLE: &str =
+    "full_feedback hint description input_visualizer_args output_visualizer_args";
+pub const OLD_KEYS: &str = "on_reject grading grader_flags accept_score reject_score range";
+pub const NEW_KEYS: &str = "max_score score_aggregation require_pass";
+
+/// A folder of tests.
+pub struct Group {
+    /// Relative to `data`.
+    pub name: String,
+    /// With what it inherits.
+    pub settings: Yaml,
+    pub has_own_file: bool,
+    /// Positions among the package's tests.
+    pub tests: Vec<usize>,
+    pub groups: Vec<Group>,
+}
+
+pub fn read(package: &mut Package, kind: &Kind) -> Result<()> {
+    let folder = &package.root.folder;
+    let validators = [
+        programs(&folder.join("input_validators"))?,
+        programs(&folder.join("input_format_validators"))?,
+    ];
+    let validators = validators.concat().into_iter().map(Tool::at).collect();
+    package.validation = Validation { validators, valid: 42, inputs: Vec::new() };
+    let data = package.root.folder.join("data");
+    let top = group(package, kind, &data, "", &Yaml::default())?;
+    if !package.tests.iter().any(|(name, _)| name.starts_with("secret/")) {
+        let advice = match package.root.folder.join("generators/generators.yaml").exists() {
+            true => "Make them with `bt generate`.",
+            false => "Check that the package is complete.",
+        };
+        return Err(format!(
+            "{} has no tests in data/secret\n{advice}",
+            package.root.given.display()
+        )
+        .into());
+    }
+    if kind.is_scored {
+        grading::apply(package, kind, &top)?;
+    }
+    Ok(())
+}
+
+fn group(
+    package: &mut Package,
+    kind: &Kind,
+    folder: &Path,
+    name: &str,
+    parent: &Yaml,
+) -> Result<Group> {
+    let file =
+        [NEW_FILE, OLD_FILE].map(|file| folder.join(file)).into_iter().find(|file| file.exists());
+    let settings = settings(package, kind, file.as_deref(), parent)?;
+    let mut this = Group {
+        name: name.into(),
+        settings,
+        has_own_file: file.is_some(),
+        tests: Vec::new(),
+        groups: Vec::new(),
+    };
+    let is_invalid = name.starts_with("invalid_input");
+    let base_name = |entry: &PathBuf| match entry.is_dir() {
+        true => file_name(entry),
+        false => file_name(&entry.with_extension("")),
+    };
+    let mut entries = entries(folder)?;
+    entries.sort_by_cached_key(base_name);
+    for entry in entries {
+        let inner = Path::new(name).join(base_name(&entry)).display().to_string();
+        let is_used =
+            [SAMPLE, "secret", "invalid_input", "invalid_inputs"].contains(&inner.as_str());
+        match (entry.is_dir(), files::extension(&entry)) {
+            (true, "files") if entry.with_extension("in").exists() => {}
+            (true, _) if name.is_empty() && !is_used => {}
+            (true, _) => this.groups.push(group(package, kind, &entry, &inner, &this.settings)?),
+            (false, "interaction") if name == SAMPLE => {
+                package.samples.push((format!("Sample dialogue {}", base_name(&entry)), entry));
+            }
+            (false, "in") if !name.is_empty() => {
+                let test = test(package, kind, entry, &inner, &this.settings, !is_invalid)?;
+                if !is_invalid {
+                    this.tests.push(package.tests.len());
+                    package.tests.push((inner, test));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(this)
+}
+
+/// A file's settings under their latest names, with those that it inherits.
+fn settings(package: &Package, kind: &Kind, file: Option<&Path>, parent: &Yaml) -> Result<Yaml> {
+    let mut settings = match file {
+        Some(file) => Yaml::read(&package.root, file, &package.amendments)?,
+        None => Yaml { file: parent.file.clone(), ..Yaml::default() },
+    };
+    if settings.keys.keys().any(|key| key.starts_with("static_validat")) {
+        return Err(unsupported(&settings.file, "static validation"));
+    }
+    settings.rename("input_validator_flags", "input_validator_args");
+    settings.rename("output_validator_flags", "output_validator_args");
+    if kind.version == Version::Draft {
+        let mut scoring = settings.map("scoring")?;
+        settings.keys.remove("scoring");
+        scoring.rename("score", "max_score");
+        scoring.rename("aggregation", "score_aggregation");
+        scoring.rename("require-pass", "require_pass");
+        settings.keys.extend(scoring.keys);
+    }
+    let grading = match kind.version {
+        Version::Legacy => [OLD_KEYS, ""],
+        Version::Draft => [OLD_KEYS, NEW_KEYS],
+        Version::Final => ["", NEW_KEYS],
+    };
+    settings.allow_only(&[ARGS, grading[0], grading[1], FOR_PEOPLE].join(" "))?;
+    settings.inherit(parent, ARGS);
+    settings.inherit(parent, OLD_KEYS);
+    Ok(settings)
+}
+
+/// Also adds it to the inputs to validate.
+fn test(
+    package: &mut Package,
+    kind: &Kind,
+    input: PathBuf,
+    name: &str,
+    group: &Yaml,
+    is_valid: bool,
+) -> Result<Test> {
+    let answer = input.with_extension("ans");
+    if let Some(broken) = [&input, &answer]
+        .into_iter()
+        .find(|file| file.symlink_metadata().is_ok() && !file.is_file())
+    {
+        return Err(package.root.missing(broken));
+    }
+    let own = Some(input.with_extension("yaml"))
+        .filter(|file| kind.version != Version::Legacy && file.exists());
+    let settings = settings(package, kind, own.as_deref(), group)?;
+    let solver_args = settings.words("args")?.unwrap_or_default();
+    let files = Some(input.with_extension("files")).filter(|folder| folder.is_dir());
+    let validator_args = |validator: &Tool| {
+        Ok([arguments(&settings, "input_validator_args", &validator.path)?, solver_args.clone()]
+            .concat())
+    };
+    let args = package.validation.validators.iter().map(validator_args).collect::<Result<_>>()?;
+    package.validation.inputs.push(Validated {
+        name: name.into(),
+        path: input.clone(),
+        files: files.clone(),
+        args,
+        is_valid,
+    });
+    let own_args = arguments(&settings, "output_validator_args", &package.judging.interactor.path)?;
+    let interactor_args = [package.judging.args.clone(), own_args].concat();
+    Ok(Test { input, answer, interactor_args, solver_args, files, ..Test::default() })
+}
+
+/// A program's arguments. They are the same for all programs, or else a map says whose they are.
+fn arguments(settings: &Yaml, key: &str, program: &Path) -> Result<Vec<String>> {
+    if !settings.keys.get(key).is_some_and(serde_json::Value::is_object) {
+        return Ok(settings.words(key)?.unwrap_or_default());
+    }
+    let map = settings.map(key)?;
+    let names = [file_name(program), file_name(&program.with_extension(""))];
+    let key = match map.words("name")? {
+        Some(named) if named.iter().any(|name| names.contains(name)) => Some("flags"),
+        _ => names.iter().map(String::as_str).find(|name| map.has(name)),
+    };
+    Ok(key.map(|key| map.words(key)).transpose()?.flatten().unwrap_or_default())
+}

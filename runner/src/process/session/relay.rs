@@ -1,0 +1,258 @@
+//! Passing bytes between a solver and an interactor.
+//!
+//! The interactor sees the end of its input only after the solver's clean exit. After a crash or a
+//! kill it gets all that the solver wrote, and we wait until it ends or asks for more. So what it
+//! says never depends on which process ended first, and is never about a mere death.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
+
+use querent_core::host::Topic;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use super::{Report, Session, Stall};
+use crate::process::sleep::{self, Sleep};
+use crate::process::{Duplex, Keeper, Placement, TICK};
+
+const BUFFER: usize = 1 << 16;
+/// How often the interactor is looked at once the solver has died.
+const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 500_000 };
+/// How long an interactor that reads, but has timers too (as any JVM has), must be quiet to be done.
+const QUIET: Duration = Duration::from_millis(200);
+/// How long an outsider's end is waited for after the interactor's last word. Some tools never close.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+/// Whoever faces the interactor.
+pub enum Player<'a> {
+    Program(&'a mut Session),
+    /// Under no limits of ours but this many bytes of output. The end of that output is a clean exit.
+    Outsider {
+        pipes: &'a mut Duplex,
+        bytes_left: u64,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Speaking,
+    /// Its stdout is closed, but it may still run.
+    Silent,
+    Ended {
+        cleanly: bool,
+    },
+}
+
+struct Side<'a> {
+    player: Player<'a>,
+    state: State,
+}
+
+pub struct Relay<'a> {
+    solver: Side<'a>,
+    judge: Side<'a>,
+    placement: &'a mut Placement,
+    /// For how long the interactor has been reading, with no bytes moved.
+    quiet: Duration,
+    /// The interactor's CPU time that the placement has been told of.
+    credited: Duration,
+}
+
+impl<'a> Relay<'a> {
+    pub fn new(solver: Player<'a>, judge: &'a mut Session, placement: &'a mut Placement) -> Self {
+        let side = |player| Side { player, state: State::Speaking };
+        let (solver, judge) = (side(solver), side(Player::Program(judge)));
+        Self { solver, judge, placement, quiet: Duration::ZERO, credited: Duration::ZERO }
+    }
+
+    /// Returns when the interactor has ended. One that is left waiting for a dead solver is stopped
+    /// as [`Stall::Idle`]. `hear` gets all the bytes.
+    pub fn run(mut self, mut hear: impl FnMut(Topic, &[u8])) -> io::Result<()> {
+        let mut buffer = vec![0; BUFFER];
+        while !matches!(self.judge.state, State::Ended { .. }) {
+            let [solver_ready, judge_ready] = self.wait()?;
+            if solver_ready {
+                let bytes = self.solver.take(&mut buffer)?;
+                hear(Topic::SolverSaid, bytes);
+                self.judge.pipes().write(bytes);
+                if self.solver.state == (State::Ended { cleanly: true }) {
+                    self.judge.pipes().close();
+                }
+                self.quiet = Duration::ZERO;
+            }
+            if judge_ready {
+                let bytes = self.judge.take(&mut buffer)?;
+                hear(Topic::JudgeSaid, bytes);
+                self.solver.pipes().write(bytes);
+                if self.judge.state != State::Speaking {
+                    self.solver.pipes().close();
+                }
+                self.quiet = Duration::ZERO;
+            }
+        }
+        if let Player::Program(Session { ending: Some(ending), .. }) = &self.judge.player {
+            self.placement.review(Duration::ZERO, ending.cpu.saturating_sub(self.credited));
+        }
+        Ok(())
+    }
+
+    fn solver_died(&self) -> bool {
+        self.solver.state == State::Ended { cleanly: false }
+    }
+
+    /// Sends what is queued, and says which sides have news.
+    fn wait(&mut self) -> io::Result<[bool; 2]> {
+        let stuck = self.solver.pipes().send()? | self.judge.pipes().send()?;
+        let judge = self.judge.news().ok_or_else(|| io::Error::other("the relay ran on"))?;
+        let solver = self.solver.news();
+        let files = [judge, solver.unwrap_or(judge), judge, judge];
+        let mut files = files.map(|file| PollFd::from_borrowed_fd(file, PollFlags::IN));
+        let mut count = 2;
+        if stuck {
+            for output in [&self.solver, &self.judge].into_iter().filter_map(Side::full_output) {
+                files[count] = PollFd::from_borrowed_fd(output, PollFlags::OUT);
+                count += 1;
+            }
+        }
+        let polled = poll(&mut files[..count], self.solver_died().then_some(&GLANCE));
+        let is_ready = |index: usize| !files[index].revents().is_empty();
+        let ready = [solver.is_some() && is_ready(1), is_ready(0)];
+        match polled {
+            Ok(0) => self.look(Duration::ZERO)?,
+            Ok(_) => return Ok(ready),
+            Err(Errno::INTR) => self.look(TICK)?,
+            Err(error) => return Err(error.into()),
+        }
+        Ok([false; 2])
+    }
+
+    /// Charges `waited` to whichever side keeps the other waiting.
+    fn look(&mut self, waited: Duration) -> io::Result<()> {
+        let (solver_died, speaking) = (self.solver_died(), self.judge.state == State::Speaking);
+        let Player::Program(judge) = &mut self.judge.player else { return Ok(()) };
+        let sleep = judge.sleep();
+        let previous = std::mem::replace(&mut judge.last_sleep, sleep.clone());
+        // Looking at the pipes last means that it cannot have spoken just before it fell asleep.
+        let has_spoken = speaking && judge.pipes.has_input(Duration::ZERO)?;
+        let Some(sleep) = sleep.filter(|_| !has_spoken) else {
+            self.quiet = Duration::ZERO;
+            return Ok(());
+        };
+        if !sleep.reading {
+            self.quiet = Duration::ZERO;
+            let solver_runs = match (&self.solver.player, self.solver.state) {
+                (_, State::Ended { .. }) => false,
+                (Player::Program(solver), _) => solver.sleep().is_none(),
+                (Player::Outsider { .. }, _) => false,
+            };
+            return if solver_runs { Ok(()) } else { judge.doze(waited) };
+        } else if judge.pipes.has_queued() {
+            return Ok(());
+        }
+        self.quiet += waited;
+        let is_stuck = !sleep.timed && (sleep.threads == 1 || previous.as_ref() == Some(&sleep));
+        match (&mut self.solver.player, self.solver.state) {
+            _ if solver_died && (is_stuck || self.quiet > QUIET) => judge.stop(Stall::Idle),
+            _ if solver_died => Ok(()),
+            // It has had the end of its input, and waits for more all the same.
+            (_, State::Ended { .. }) => judge.doze(waited),
+            (Player::Outsider { .. }, _) => {
+                if !speaking && self.quiet > LAST_WORDS {
+                    judge.pipes.close();
+                }
+                Ok(())
+            }
+            (Player::Program(solver), state) => {
+                if !is_stuck {
+                    solver.last_sleep = None;
+                }
+                let fresh = sleep.cpu.saturating_sub(self.credited);
+                self.credited += fresh;
+                let home = self.placement.hold();
+                self.placement.review(Duration::ZERO, fresh);
+                solver.tick(state == State::Speaking, self.placement)?;
+                if self.placement.hold() != home {
+                    self.placement.fetch(judge.keeper.process());
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Side<'_> {
+    fn pipes(&mut self) -> &mut Duplex {
+        match &mut self.player {
+            Player::Program(session) => &mut session.pipes,
+            Player::Outsider { pipes, .. } => pipes,
+        }
+    }
+
+    fn duplex(&self) -> &Duplex {
+        match &self.player {
+            Player::Program(session) => &session.pipes,
+            Player::Outsider { pipes, .. } => pipes,
+        }
+    }
+
+    fn full_output(&self) -> Option<BorrowedFd<'_>> {
+        self.duplex().output().filter(|_| self.duplex().has_queued())
+    }
+
+    /// The file that becomes readable when there is something to [`take`](Self::take).
+    fn news(&self) -> Option<BorrowedFd<'_>> {
+        match (&self.player, self.state) {
+            (_, State::Speaking) => Some(self.duplex().as_fd()),
+            (Player::Program(session), State::Silent) => Some(session.keeper.as_fd()),
+            _ => None,
+        }
+    }
+
+    /// Its output, or nothing if the news was of its state. It does not block.
+    fn take<'b>(&mut self, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
+        let mut count = 0;
+        match &mut self.player {
+            Player::Outsider { pipes, bytes_left } => {
+                count = pipes.read(buffer)?;
+                match bytes_left.checked_sub(count as u64) {
+                    Some(left) if count > 0 => *bytes_left = left,
+                    left => (count, self.state) = (0, State::Ended { cleanly: left.is_some() }),
+                }
+            }
+            Player::Program(session) if self.state == State::Speaking => {
+                count = session.read_once(buffer)?;
+                if count == 0 {
+                    self.state = State::Silent;
+                }
+            }
+            Player::Program(session) => {
+                session.ending = session.keeper.ending_within(Duration::ZERO)?;
+                if let Some(ending) = &session.ending {
+                    self.state =
+                        State::Ended { cleanly: ending.is_clean() && session.stall.is_none() };
+                }
+            }
+        }
+        Ok(&buffer[..count])
+    }
+}
+
+impl Session {
+    fn sleep(&self) -> Option<Sleep> {
+        sleep::observe(self.keeper.process(), self.stdin_inode)
+    }
+
+    /// Charges sleep that is its own choice.
+    fn doze(&mut self, time: Duration) -> io::Result<()> {
+        self.slept += time;
+        if self.slept > self.wall_limit { self.stop(Stall::Asleep) } else { Ok(()) }
+    }
+
+    /// [`finish`](Self::finish) for an interactor, whose time is part of the solver's match.
+    pub fn finish_beside(mut self) -> io::Result<(Report, Keeper)> {
+        let ending = self.ending.take().map_or_else(|| self.keeper.kill(), Ok)?;
+        let (stall, wall, mid_token) = (self.stall, self.age(), self.mid_token);
+        Ok((Report { ending, stall, wall, mid_token }, self.keeper))
+    }
+}
