@@ -1,13 +1,16 @@
 use std::path::PathBuf;
 
-use super::options::RuleArgs;
+use super::options::{ResourceArgs, RuleArgs};
 use crate::catalog::manifest::choose;
+use crate::process::Confinement;
 use crate::record::Verdict;
 use crate::report::{style, write_transcript};
-use crate::worker::{Detail, Done, Job, Keep, Pool, Setup};
+use crate::worker::{Detail, Done, Job, Keep, Pool};
 use crate::{Result, Status, catalog};
 
 /// Run a built-in strategy on stdin and stdout, facing any judge
+///
+/// The problem's limits on time and memory hold, as in `play`. Waiting for the judge is free.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -21,6 +24,12 @@ pub struct Args {
     /// The seed of the strategy's own random choices
     #[arg(long, value_name = "S", default_value_t = 0)]
     strategy_seed: u64,
+    /// CPU time, in place of the problem's limit
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<f64>,
+    /// Resident memory, in place of the problem's limit
+    #[arg(long, value_name = "MIB")]
+    memory_limit: Option<u64>,
     /// Afterwards, show the dialogue on stderr
     #[arg(long)]
     transcript: bool,
@@ -30,7 +39,13 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let problem = catalog::find(&args.problem, places)?;
     let strategy =
         choose("strategy", &problem.manifest.strategies, args.strategy.as_deref())?.into();
-    let setup = Setup { strategy_seed: args.strategy_seed, ..RuleArgs::default_setup(&problem)? };
+    let resources = ResourceArgs {
+        time_limit: args.time_limit,
+        memory_limit: args.memory_limit,
+        strategy_seed: Some(args.strategy_seed),
+        ..ResourceArgs::default()
+    };
+    let setup = RuleArgs::default().setup(&problem, &resources, Confinement::On)?;
     let keep = Keep {
         detail: if args.transcript { Detail::Whole } else { Detail::Least },
         final_input: false,
@@ -46,8 +61,11 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
         done => done.into_played(String::new)?,
     };
     write_transcript(&mut anstream::stderr(), &played.transcript, "")?;
-    if played.verdict != Verdict::Ac {
-        style::error(&played.message);
+    match played.verdict {
+        Verdict::Ac => {}
+        // Whether an answer is wrong is for the judge to say.
+        Verdict::Wa => style::error(&played.message),
+        verdict => style::error(format_args!("{verdict}: {}", played.message)),
     }
     Ok(played.verdict.status())
 }

@@ -199,18 +199,16 @@ impl Pool {
                 (true, true) => match worker.link.receive::<Vec<Done>>() {
                     Ok((results, _)) => {
                         worker.accept(results, queue);
+                        if worker.watchdog.finds_leak(&self.setup.limits) {
+                            *slot = None;
+                        }
                         continue;
                     }
                     Err(_) => None,
                 },
                 (false, _) => {
                     let index = worker.current();
-                    let overrun = worker.watchdog.look(
-                        index,
-                        &worker.batch[index].1,
-                        &worker.board,
-                        &self.setup.limits,
-                    );
+                    let overrun = worker.watchdog.look(index, &worker.board, &self.setup.limits);
                     if overrun.is_none() {
                         continue;
                     }

@@ -8,16 +8,20 @@ use std::time::{Duration, Instant};
 
 use super::{Done, Job};
 use crate::limits::Limits;
+use crate::plan::Input;
 use crate::process::{Board, Exit, Process, TICK};
 use crate::record::{Played, Verdict, milliseconds};
 use crate::solver::Kind;
 
 /// What an oracle may add to a worker's memory, on top of the solver's limit.
 const ORACLE_MIB: u64 = 4096;
+/// What a worker may hold between matches, on top of the solver's limit, before it is replaced.
+const LEAK_MIB: u64 = 256;
 
 pub(super) struct Watchdog {
     worker: Process,
     last_look: Instant,
+    last_weighing: Instant,
     /// The job that has lasted since the last look, with the worker's CPU time and memory then.
     seen: Option<(usize, Duration, u64)>,
     oracle: Usage,
@@ -45,23 +49,33 @@ pub(super) enum Overrun {
 impl Watchdog {
     pub fn new(worker: Process) -> Self {
         let (oracle, strategy) = Default::default();
-        Self { worker, last_look: Instant::now(), seen: None, oracle, strategy }
+        let now = Instant::now();
+        Self { worker, last_look: now, last_weighing: now, seen: None, oracle, strategy }
     }
 
     pub fn restart(&mut self) {
-        *self = Self::new(self.worker);
+        *self = Self { last_weighing: self.last_weighing, ..Self::new(self.worker) };
+    }
+
+    /// Whether an idle worker has leaked so much that it should be replaced. The limits would not
+    /// notice, because they are on what each match adds.
+    pub fn finds_leak(&mut self, limits: &Limits) -> bool {
+        if self.last_weighing.elapsed() < TICK {
+            return false;
+        }
+        self.last_weighing = Instant::now();
+        let resident = self.worker.asleep_and_resident().map_or(0, |(_, resident)| resident);
+        resident > (limits.memory + LEAK_MIB) << 20
     }
 
     /// Looks at a worker that is on job `index` of its batch, unless the last look was very recent.
     pub fn look(
         &mut self,
         index: usize,
-        job: &Job,
         board: &Board,
         limits: &Limits,
     ) -> Option<(usize, Overrun)> {
-        // A strategy that faces another judge is under that judge's limits.
-        if self.last_look.elapsed() < TICK || matches!(job, Job::Solve { .. }) {
+        if self.last_look.elapsed() < TICK {
             return None;
         }
         // After a long gap we were stopped or blocked ourselves, and know nothing of it.
@@ -78,8 +92,13 @@ impl Watchdog {
         };
         let usage = if with_strategy { &mut self.strategy } else { &mut self.oracle };
         if !waiting {
-            usage.cpu += cpu.saturating_sub(cpu_then);
-            usage.asleep += if asleep && cpu == cpu_then { gap } else { Duration::ZERO };
+            let spent = cpu.saturating_sub(cpu_then);
+            usage.cpu += spent;
+            // Code that polls uses a little CPU time in every tick. The flag is read again because
+            // the worker may have gone on to wait for its peer while we looked.
+            if asleep && !board.waiting.load(Ordering::Relaxed) {
+                usage.asleep += gap.saturating_sub(spent);
+            }
         }
         usage.grown_bytes = (usage.grown_bytes + resident).saturating_sub(resident_then);
 
@@ -109,8 +128,13 @@ impl Watchdog {
 
 impl Overrun {
     pub fn result(self, job: &Job, limits: &Limits) -> Done {
-        let culprit =
-            if matches!(job, Job::Input { .. }) { "plugin" } else { "oracle or generator" };
+        let culprit = match job {
+            Job::Play { input, .. } | Job::Judge { input, .. } | Job::Trial { input, .. } => {
+                let is_generated = matches!(input, Input::Generated { .. });
+                if is_generated { "oracle or generator" } else { "oracle" }
+            }
+            _ => "plugin",
+        };
         let (verdict, message) = match self {
             Self::Died(exit, true) => (Verdict::Rte, format!("the strategy {exit}")),
             Self::StrategyCpu => (Verdict::Tle, super::verdict::over_cpu(limits)),
