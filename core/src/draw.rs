@@ -61,9 +61,9 @@ impl<'a> Draw<'a> {
         self.0.draw(STEPS - 1) as f64 / STEPS as f64
     }
 
-    /// The numbers from 1 to `n`, in a uniformly random order.
-    pub fn permutation(&mut self, n: usize) -> Vec<usize> {
-        let mut numbers: Vec<_> = (1..=n).collect();
+    /// The numbers of a range, in a uniformly random order.
+    pub fn permutation<T>(&mut self, range: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut numbers = Vec::from_iter(range);
         self.shuffle(&mut numbers);
         numbers
     }
