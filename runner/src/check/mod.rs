@@ -80,11 +80,11 @@ fn compare_names(problem: &Problem, library: &Names, findings: &mut Findings) ->
         let mut seen = HashSet::new();
         for name in offered {
             let subject = format!("{kind} `{name}`");
-            if !seen.insert(name) {
-                findings.fail(Check::Manifest, subject, "the library registers it twice");
-            } else if !described.contains(&name) {
+            if !described.contains(&name) {
                 // Not a fault, since one library may serve several problems.
                 findings.note(format!("the library's {subject} is not in the manifest"));
+            } else if !seen.insert(name) {
+                findings.fail(Check::Manifest, subject, "the library registers it twice");
             }
         }
         let mut shared = Vec::new();

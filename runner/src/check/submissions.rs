@@ -1,7 +1,7 @@
 //! Programs in `submissions/<expected verdict>/`.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Check, Findings};
@@ -91,7 +91,7 @@ pub fn find<'a>(
         // An empty folder is no fault.
         let (found, others) = finder
             .solvers(&entry)
-            .or_else(|_| files::entries(&entry).map(|others: Vec<PathBuf>| (Vec::new(), others)))?;
+            .or_else(|_| files::entries(&entry).map(|others| (Vec::new(), others)))?;
         for other in others {
             findings.note(format!("{} is not a program in a known language", other.display()));
         }
