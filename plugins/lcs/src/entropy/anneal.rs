@@ -11,12 +11,12 @@ use super::panel::{BLANK, Panel, Words};
 use crate::subsequence::{SLOTS, slot};
 
 /// Passes each way. A narrow window has little to find.
-const PASSES: usize = 22;
-const NARROW_PASSES: usize = 10;
+const PASSES: usize = 13;
+const NARROW_PASSES: usize = 6;
 const NARROW: usize = 26;
-const EDITS_PER_LETTER: usize = 3;
+const EDITS_PER_LETTER: usize = 4;
 /// The most bits that an edit may lose, at the start.
-const TEMPERATURE: f32 = 0.024;
+const TEMPERATURE: f32 = 0.016;
 
 /// Maximise a query's worth on the words, less the prices of its letters.
 pub struct Goal {

@@ -11,8 +11,8 @@ use super::bits::{self, Bits, LANES, Vector};
 use crate::rules::MAX_LETTERS;
 use crate::subsequence::slot;
 
-/// The letters of the query taken in each pass. Their carries are independent, and overlap.
-const STRIDE: usize = 4;
+/// The letters read in each pass over a column. Their carries ripple side by side.
+pub const STRIDE: usize = 4;
 
 pub struct Batch {
     pub level: Level,
@@ -27,12 +27,14 @@ impl Batch {
     pub fn new(level: Level, length: usize, words: &[u8]) -> Self {
         // Eight letters of a word make a row, and transposing gives a vector for each of their bits.
         let mut eights = vec![[Bits::NONE; 64]; length.div_ceil(8)];
-        let padded = [words, &[0; 7]].concat();
-        for (eight, rows) in eights.iter_mut().enumerate() {
-            for lane in 0..words.len() / length {
-                let letters = padded[lane * length + 8 * eight..].first_chunk().unwrap_or(&[0; 8]);
-                rows[lane % 64].0[lane / 64] = u64::from_le_bytes(*letters);
-            }
+        for (lane, word) in words.chunks_exact(length).enumerate() {
+            let (whole, rest) = word.as_chunks();
+            let last = rest.iter().rfold(0, |row, &letter| row << 8 | u64::from(letter));
+            let rows = whole.iter().map(|letters| u64::from_le_bytes(*letters)).chain([last]);
+            eights
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(eight, row)| eight[lane % 64].0[lane / 64] = row);
         }
         let mut places = vec![Bits::NONE; MAX_LETTERS * length];
         dispatch!(level, simd => {

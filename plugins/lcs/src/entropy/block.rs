@@ -39,13 +39,13 @@ pub struct Branch {
 }
 
 impl Block {
-    pub fn new(drafts: &[u8], length: usize, routes: &[Route], bench: &mut Bench) -> Self {
-        let batch = Batch::new(bench.level, length, drafts);
+    pub fn new(drafts: Vec<u8>, length: usize, routes: &[Route], bench: &mut Bench) -> Self {
+        let batch = Batch::new(bench.level, length, &drafts);
         bench.budget.spend(Work::Position, length);
         let branch = |&route| Branch { route, alive: batch.occupied, pending: 0 };
         let branches = routes.iter().map(branch).collect();
         let steps = routes.iter().map(Route::steps).max().unwrap_or(0);
-        Self { drafts: drafts.to_vec(), batch, rests: routes[0].rests, steps, branches }
+        Self { drafts, batch, rests: routes[0].rests, steps, branches }
     }
 
     pub fn draft(&self, lane: usize) -> &[u8] {

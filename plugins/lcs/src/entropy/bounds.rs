@@ -9,10 +9,9 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::batch::Batch;
+use super::batch::{Batch, STRIDE};
 use super::bits::{self, Bits, Vector};
 use super::draft::{A, B, Route};
-use crate::rules::MAX_LENGTH;
 
 /// The most steps in a route.
 pub const MAX_STEPS: usize = 8;
@@ -34,6 +33,7 @@ pub struct Workspace {
     /// For each side, the column of its rest after giving up each number of letters. These are
     /// read from the end of both the query and the draft.
     rests: [Vec<Column>; 2],
+    spare: Column,
 }
 
 /// Holds one batch against one query and reply.
@@ -49,14 +49,14 @@ pub struct Examiner<'a> {
 struct Column {
     flats: Vec<Bits>,
     /// The height, plus whatever it started from.
-    height: [Bits; DIGITS],
+    height: Box<[Bits; DIGITS]>,
 }
 
 impl Workspace {
     pub fn new() -> Self {
-        let column = Column { flats: Vec::with_capacity(MAX_LENGTH), height: [Bits::NONE; DIGITS] };
-        let columns = vec![column; MAX_STEPS + 1];
-        Self { trail: columns.clone(), rests: [columns.clone(), columns] }
+        let column = Column { flats: Vec::new(), height: Box::new([Bits::NONE; DIGITS]) };
+        let columns = vec![column.clone(); MAX_STEPS + 1];
+        Self { trail: columns.clone(), rests: [columns.clone(), columns], spare: column }
     }
 
     /// Prepares for routes of up to `steps` steps from drafts with these rests.
@@ -72,21 +72,19 @@ impl Workspace {
         let starts = last.starts(batch.length);
         let mut offsets: Vec<_> = query.iter().rev().map(|&letter| batch.offset(letter)).collect();
         for side in [A, B] {
-            let columns = &mut self.rests[side];
-            columns[steps.min(rests[side])].reset(query.len(), 0);
-            for taken in (0..rests[side]).rev() {
-                if taken < steps {
-                    copy_within(columns, taken + 1, taken);
-                }
-                columns[taken.min(steps)].read(batch, starts[side] + taken, &offsets);
+            let (columns, kept) = (&mut self.rests[side], steps.min(rests[side]));
+            let beyond_routes = starts[side] + kept..starts[side] + rests[side];
+            columns[kept].reset(query.len(), 0);
+            columns[kept].read_all(&mut self.spare, batch, beyond_routes.rev(), &offsets);
+            for taken in (0..kept).rev() {
+                let (longer, shorter) = columns.split_at_mut(taken + 1);
+                longer[taken].read_after(&shorter[0], batch, [starts[side] + taken], &offsets);
             }
         }
         offsets.reverse();
         // Leads are stored less one, so this start makes a height plus a lead the miss of the reply.
         self.trail[0].reset(query.len(), 1 - reply as i32);
-        for position in 0..starts[A] {
-            self.trail[0].read(batch, position, &offsets);
-        }
+        self.trail[0].read_all(&mut self.spare, batch, 0..starts[A], &offsets);
         Examiner { workspace: self, batch, offsets, last }
     }
 }
@@ -94,13 +92,13 @@ impl Workspace {
 impl Examiner<'_> {
     /// Quickest when each route starts like the one before.
     pub fn verdict(&mut self, route: Route) -> Verdict {
-        let Workspace { trail, rests } = &mut *self.workspace;
+        let Workspace { trail, rests, .. } = &mut *self.workspace;
         let mut next = route.starts(self.batch.length);
         for step in 0..route.steps() {
             let side = route.side(step);
             if step >= route.shared_steps(&self.last) {
-                copy_within(trail, step, step + 1);
-                trail[step + 1].read(self.batch, next[side], &self.offsets);
+                let (before, after) = trail.split_at_mut(step + 1);
+                after[0].read_after(&before[step], self.batch, [next[side]], &self.offsets);
             }
             next[side] += 1;
         }
@@ -123,29 +121,57 @@ impl Column {
     fn reset(&mut self, query_length: usize, height: i32) {
         self.flats.clear();
         self.flats.resize(query_length, Bits::ALL);
-        self.height =
+        *self.height =
             std::array::from_fn(|digit| [Bits::NONE, Bits::ALL][(height >> digit & 1) as usize]);
     }
 
-    /// Reads the letter that each draft has at this position.
-    fn read(&mut self, batch: &Batch, position: usize, offsets: &[usize]) {
-        let places = &batch.places[position..];
+    /// Reads the letters that each draft has at these positions.
+    fn read_all(
+        &mut self,
+        spare: &mut Self,
+        batch: &Batch,
+        positions: impl Iterator<Item = usize>,
+        offsets: &[usize],
+    ) {
+        let positions: Vec<_> = positions.collect();
+        let (strides, rest) = positions.as_chunks::<STRIDE>();
+        for &stride in strides {
+            spare.read_after(self, batch, stride, offsets);
+            std::mem::swap(self, spare);
+        }
+        for &position in rest {
+            spare.read_after(self, batch, [position], offsets);
+            std::mem::swap(self, spare);
+        }
+    }
+
+    /// Becomes the column that follows another, given each draft's letters at these positions.
+    fn read_after<const N: usize>(
+        &mut self,
+        before: &Self,
+        batch: &Batch,
+        positions: [usize; N],
+        offsets: &[usize],
+    ) {
+        self.flats.resize(offsets.len(), Bits::ALL);
         dispatch!(batch.level, simd => {
-            let mut carry = Bits::NONE.load(simd);
-            for (flat, &offset) in self.flats.iter_mut().zip(offsets) {
-                *flat = Bits::of(bits::cell(flat.load(simd), places[offset].load(simd), &mut carry));
+            let mut carries = [Bits::NONE.load(simd); N];
+            for ((after, before), &offset) in self.flats.iter_mut().zip(&before.flats).zip(offsets) {
+                let places = &batch.places[offset..][..batch.length];
+                let mut flat = before.load(simd);
+                for (&position, carry) in positions.iter().zip(&mut carries) {
+                    flat = bits::cell(flat, places[position].load(simd), carry);
+                }
+                *after = Bits::of(flat);
             }
-            for digit in &mut self.height {
-                (*digit, carry) = (Bits::of(digit.load(simd) ^ carry), digit.load(simd) & carry);
+            for (after, before) in self.height.iter_mut().zip(before.height.iter()) {
+                let mut digit = before.load(simd);
+                for carry in &mut carries {
+                    (digit, *carry) = (digit ^ *carry, digit & *carry);
+                }
+                *after = Bits::of(digit);
             }
         });
-    }
-}
-
-fn copy_within(columns: &mut [Column], from: usize, to: usize) {
-    if let Ok([from, to]) = columns.get_disjoint_mut([from, to]) {
-        to.flats.clone_from(&from.flats);
-        to.height = from.height;
     }
 }
 

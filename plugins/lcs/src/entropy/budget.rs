@@ -5,7 +5,7 @@ use querent_core::prelude::*;
 /// What is left to spend. Work is counted and never timed, so that all machines agree.
 #[derive(Clone, Copy)]
 pub struct Budget {
-    pub work: usize,
+    pub work: u64,
     pub queries: usize,
 }
 
@@ -31,11 +31,11 @@ pub enum Halt {
 }
 
 impl Budget {
-    /// About a second, and the most queries that earn the full score.
-    pub const FULL: Self = Self { work: 3_000_000_000, queries: 666 };
+    /// About a second with AVX2, and the most queries that earn the full score.
+    pub const FULL: Self = Self { work: 2_800_000_000, queries: 666 };
 
     pub fn spend(&mut self, kind: Work, amount: usize) {
-        self.work = self.work.saturating_sub(kind as usize * amount);
+        self.work = self.work.saturating_sub(kind as u64 * amount as u64);
     }
 
     pub fn spend_query(&mut self) {

@@ -17,7 +17,7 @@ use super::draft::{Route, interleavings};
 use super::group::Group;
 
 /// More leaves let a sweep look further ahead. Each doubling saves about one query a match.
-const ENOUGH_LEAVES: usize = 20_000;
+const ENOUGH_LEAVES: usize = 18_000;
 const MOST_BRANCHES: usize = 300;
 
 pub struct Frontier {
@@ -28,22 +28,36 @@ pub struct Frontier {
     workspace: Workspace,
 }
 
-/// Drafts with rests of the same lengths, end to end, on their way into blocks.
+/// Drafts with rests of the same lengths, on their way into blocks.
 #[derive(Default)]
 struct Pile {
-    drafts: Vec<u8>,
+    /// The drafts of each block, end to end.
+    blocks: Vec<Vec<u8>>,
     pending: ClueSet,
+}
+
+impl Pile {
+    /// Where to append the next draft of this length.
+    fn top(&mut self, length: usize) -> &mut Vec<u8> {
+        if self.blocks.last().is_none_or(|drafts| drafts.len() == LANES * length) {
+            self.blocks.push(Vec::with_capacity(LANES * length));
+        }
+        let top = self.blocks.len() - 1;
+        &mut self.blocks[top]
+    }
 }
 
 impl Frontier {
     /// Starts from every pair of the sides' candidates.
     pub fn new([a, b]: &[Group; 2], bench: &mut Bench) -> Self {
         let length = a.length() + b.length();
-        let pairs: Vec<_> = a.words().flat_map(|a| b.words().flat_map(move |b| [a, b])).collect();
+        let mut pile = Pile::default();
+        for (a, b) in a.words().flat_map(|a| b.words().map(move |b| (a, b))) {
+            pile.top(length).extend(a.iter().chain(b));
+        }
         let routes = [Route::empty([a.length(), b.length()])];
-        let drafts = pairs.concat();
-        let blocks = drafts.chunks(LANES * length);
-        let blocks = blocks.map(|drafts| Block::new(drafts, length, &routes, bench)).collect();
+        let block = |drafts| Block::new(drafts, length, &routes, bench);
+        let blocks = pile.blocks.into_iter().map(block).collect();
         Self { length, blocks, clues: Vec::new(), workspace: Workspace::new() }
     }
 
@@ -81,7 +95,7 @@ impl Frontier {
     /// All the words that fit, once they are known and there are at most `limit`.
     pub fn candidates(&self, limit: usize) -> Option<Group> {
         let finished = (self.is_complete() && self.leaves() <= limit).then(|| self.piles())?;
-        Some(Group::new(self.length, finished.into_values().next()?.drafts))
+        Some(Group::new(self.length, finished.into_values().next()?.blocks.concat()))
     }
 
     /// Drops the leaves that cannot give this reply.
@@ -110,11 +124,9 @@ impl Frontier {
     fn branch(&mut self, bench: &mut Bench) -> Result<(), Halt> {
         let piles = self.piles();
         bench.budget.spend(Work::Draft, self.leaves());
-        let block_size = LANES * self.length;
         let branches_for = |steps| {
-            let of_pile = |(&rests, pile): (_, &Pile)| {
-                Route::all(rests, steps).len() * pile.drafts.len().div_ceil(block_size)
-            };
+            let of_pile =
+                |(&rests, pile): (_, &Pile)| Route::all(rests, steps).len() * pile.blocks.len();
             piles.iter().map(of_pile).sum::<usize>()
         };
         let affordable = |&steps: &usize| branches_for(steps) <= MOST_BRANCHES;
@@ -123,7 +135,7 @@ impl Frontier {
         self.blocks.clear();
         for (rests, pile) in piles {
             let routes = Route::all(rests, steps);
-            for drafts in pile.drafts.chunks(block_size) {
+            for drafts in pile.blocks {
                 let mut block = Block::new(drafts, self.length, &routes, bench);
                 for (index, clue) in members(&self.clues, pile.pending) {
                     block.apply(clue, index, &mut self.workspace, bench);
@@ -139,7 +151,7 @@ impl Frontier {
         let mut piles = BTreeMap::<_, Pile>::new();
         for (block, Branch { route, alive, pending }) in self.branches() {
             let pile = piles.entry(route.open()).or_default();
-            alive.lanes().for_each(|lane| route.follow(block.draft(lane), &mut pile.drafts));
+            alive.lanes().for_each(|lane| route.follow(block.draft(lane), pile.top(self.length)));
             pile.pending |= pending;
         }
         piles

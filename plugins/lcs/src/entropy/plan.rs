@@ -13,9 +13,9 @@ use crate::merge::take_two_shortest;
 
 const CHAINS: usize = 4;
 /// About the most words that a merge can start from without having to sweep.
-const AFFORDABLE_WORDS: f64 = 1e8;
+const AFFORDABLE_WORDS: f64 = 6e7;
 const FEWEST_CARRIED: usize = 8;
-const MOST_CARRIED: usize = 16_000;
+const MOST_CARRIED: usize = 8000;
 
 pub enum Tree {
     /// All the copies of one letter.

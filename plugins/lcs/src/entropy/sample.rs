@@ -14,8 +14,9 @@ use super::draft::{self, interleavings};
 use super::frontier::Frontier;
 use super::urn::Urn;
 
-/// The most batches of words that are tried for one query.
-const MOST_BATCHES: usize = 8;
+/// The batches of words that are tried for one query, and the most if none has fitted.
+const USUAL_BATCHES: usize = 5;
+const MOST_BATCHES: usize = 10;
 /// Near misses are kept up to this number of samples.
 const FEWEST_SAMPLES: usize = 384;
 
@@ -41,13 +42,13 @@ pub fn words(frontier: &Frontier, bench: &mut Bench) -> Vec<Sample> {
     }
     let urn = Urn::new(frontier, interleavings);
     let mut samples: Vec<Sample> = Vec::new();
-    for _ in 0..MOST_BATCHES {
+    for batches in 1..=MOST_BATCHES {
         let to_beat = samples.get(FEWEST_SAMPLES - 1).map_or(u16::MAX, |last| last.miss.max(1));
         samples.extend(try_batch(frontier, &urn, to_beat, bench));
         samples.sort_by_key(|sample| sample.miss);
         let fitting = samples.partition_point(Sample::fits);
         samples.truncate(fitting.clamp(FEWEST_SAMPLES, LANES));
-        if fitting >= LANES {
+        if fitting >= FEWEST_SAMPLES || (fitting > 0 && batches >= USUAL_BATCHES) {
             break;
         }
     }

@@ -12,7 +12,7 @@ use super::sample::Sample;
 use crate::subsequence::{SLOTS, slot};
 
 /// How many letters of each side a sweep looks past the leaves.
-const MARGIN: usize = 2;
+const MARGIN: usize = 1;
 
 pub struct Window {
     head: Vec<u8>,
