@@ -5,25 +5,20 @@
 //!
 //! 1. [`counts`] weighs several letters at once, and [`plan`] arranges them in a tree of merges.
 //! 2. A merge keeps a [`frontier`]: every start of an interleaving that no reply rules out.
-//! 3. Each round draws a [`sample`] of what is still possible, cuts out the [`window`] in which the
-//!    samples differ, and [`anneal`]s a [`query`] that spreads their replies as evenly as it can.
+//! 3. Each round draws a [`sample`] of what is still possible, and searches for the [`query`] that
+//!    spreads the samples' replies most evenly.
 //! 4. A merge stops early and hands a [`group`] of candidates up the tree, because the queries that
 //!    would tell the last few apart yield little.
 //!
 //! Chance only chooses the queries. A candidate is dropped only when a reply contradicts it, so the
 //! one that is left is proved to be the password. The seed is fixed and effort is counted in
-//! operations, so every machine asks the same queries. The time goes to two vector kernels,
-//! [`batch`] and [`bounds`].
+//! operations, so every machine asks the same queries. Most of the time goes to the vector
+//! [`kernel`].
 //!
 //! Bound (proved): 666 queries, because the [`budget`] hands over to a [`fallback`] while that can
 //! still finish within them. The tests force the handover at many points. Measured: see
 //! `docs/problems/lcs.md`; the tests record the counts on fixed passwords.
 
-mod anneal;
-mod batch;
-mod bits;
-mod block;
-mod bounds;
 mod budget;
 mod counts;
 mod draft;
@@ -31,14 +26,11 @@ mod fallback;
 mod frontier;
 mod group;
 mod information;
-mod panel;
+mod kernel;
 mod plan;
 mod query;
-mod sample;
 #[cfg(test)]
 mod tests;
-mod urn;
-mod window;
 
 use fastrand::Rng;
 use fearless_simd::Level;
@@ -46,7 +38,7 @@ use querent_core::prelude::*;
 
 use self::budget::{Budget, Halt};
 use self::fallback::Fallback;
-use self::frontier::Frontier;
+use self::frontier::{Frontier, sample};
 use self::group::Group;
 use self::plan::Tree;
 use crate::rules::{Lcs, Size};

@@ -13,7 +13,7 @@ use crate::merge::take_two_shortest;
 
 const CHAINS: usize = 4;
 /// About the most words that a merge can start from without having to sweep.
-const AFFORDABLE_WORDS: f64 = 6e7;
+const AFFORDABLE_WORDS: f64 = 1e8;
 const FEWEST_CARRIED: usize = 8;
 const MOST_CARRIED: usize = 8000;
 

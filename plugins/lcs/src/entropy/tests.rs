@@ -2,9 +2,9 @@
 
 use querent_core::testing::{self, Played};
 
-use super::batch::Batch;
-use super::bounds::Workspace;
 use super::draft::{A, B, Route};
+use super::kernel::batch::Batch;
+use super::kernel::bounds::Workspace;
 use super::*;
 use crate::subsequence::Pattern;
 

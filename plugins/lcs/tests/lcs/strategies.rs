@@ -39,13 +39,13 @@ fn merge_and_insertion_keep_their_bounds_on_every_shape() {
 #[test]
 fn query_counts_are_as_recorded() {
     let recorded = [
-        ("uniform", 100, 26, [164, 443, 1061]),
-        ("balanced", 100, 26, [167, 458, 1143]),
-        ("skewed", 100, 26, [112, 258, 380]),
-        ("sorted", 100, 26, [129, 353, 123]),
-        ("periodic", 100, 26, [146, 376, 718]),
+        ("uniform", 100, 26, [161, 443, 1061]),
+        ("balanced", 100, 26, [164, 458, 1143]),
+        ("skewed", 100, 26, [108, 258, 380]),
+        ("sorted", 100, 26, [120, 353, 123]),
+        ("periodic", 100, 26, [138, 376, 718]),
         ("one-letter", 100, 26, [7, 15, 26]),
-        ("runs", 100, 2, [25, 94, 95]),
+        ("runs", 100, 2, [26, 94, 95]),
         ("uniform", 50, 2, [27, 49, 50]),
         ("uniform", 30, 3, [18, 46, 51]),
     ];

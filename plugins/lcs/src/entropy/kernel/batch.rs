@@ -1,4 +1,4 @@
-//! Vector kernel: the LCS of one query with 512 words at once.
+//! The LCS of one query with 512 words at once.
 //!
 //! This is the addition of [`crate::subsequence`] turned on its side. Each word has one bit of a
 //! vector, and the carry ripples along the positions, so a cell of the table costs two three-way

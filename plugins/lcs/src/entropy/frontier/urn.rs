@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 
-use super::bits::LANES;
+use super::Frontier;
 use super::block::Block;
-use super::draft::Route;
-use super::frontier::Frontier;
+use crate::entropy::draft::Route;
+use crate::entropy::kernel::bits::LANES;
 
 pub struct Urn<'a> {
     lots: Vec<Lot<'a>>,

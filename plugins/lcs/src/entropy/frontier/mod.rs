@@ -4,20 +4,25 @@
 //! by a few letters until there are enough again. So a merge with far too many interleavings to list
 //! is decoded from left to right.
 
+mod block;
+mod pile;
+pub mod sample;
+mod urn;
+
 use std::collections::BTreeMap;
 
 use querent_core::prelude::*;
 
+use self::block::{Block, Branch, Clue, ClueSet};
+use self::pile::Pile;
 use super::Bench;
-use super::bits::LANES;
-use super::block::{Block, Branch, Clue, ClueSet};
-use super::bounds::{MAX_STEPS, Workspace};
 use super::budget::{Halt, Work};
 use super::draft::{Route, interleavings};
 use super::group::Group;
+use super::kernel::bounds::{MAX_STEPS, Workspace};
 
 /// More leaves let a sweep look further ahead. Each doubling saves about one query a match.
-const ENOUGH_LEAVES: usize = 18_000;
+const ENOUGH_LEAVES: usize = 20_000;
 const MOST_BRANCHES: usize = 300;
 
 pub struct Frontier {
@@ -26,25 +31,6 @@ pub struct Frontier {
     blocks: Vec<Block>,
     clues: Vec<Clue>,
     workspace: Workspace,
-}
-
-/// Drafts with rests of the same lengths, on their way into blocks.
-#[derive(Default)]
-struct Pile {
-    /// The drafts of each block, end to end.
-    blocks: Vec<Vec<u8>>,
-    pending: ClueSet,
-}
-
-impl Pile {
-    /// Where to append the next draft of this length.
-    fn top(&mut self, length: usize) -> &mut Vec<u8> {
-        if self.blocks.last().is_none_or(|drafts| drafts.len() == LANES * length) {
-            self.blocks.push(Vec::with_capacity(LANES * length));
-        }
-        let top = self.blocks.len() - 1;
-        &mut self.blocks[top]
-    }
 }
 
 impl Frontier {
@@ -61,17 +47,13 @@ impl Frontier {
         Self { length, blocks, clues: Vec::new(), workspace: Workspace::new() }
     }
 
-    pub fn length(&self) -> usize {
-        self.length
-    }
-
-    pub fn branches(&self) -> impl Iterator<Item = (&Block, &Branch)> {
+    fn branches(&self) -> impl Iterator<Item = (&Block, &Branch)> {
         self.blocks
             .iter()
             .flat_map(|block| block.branches.iter().map(move |branch| (block, branch)))
     }
 
-    pub fn pending_clues(&self) -> impl Iterator<Item = &Clue> {
+    fn pending_clues(&self) -> impl Iterator<Item = &Clue> {
         let pending = self.branches().fold(0, |set, (_, branch)| set | branch.pending);
         members(&self.clues, pending).map(|(_, clue)| clue)
     }
@@ -132,10 +114,12 @@ impl Frontier {
         let affordable = |&steps: &usize| branches_for(steps) <= MOST_BRANCHES;
         let steps = (2..=MAX_STEPS).take_while(affordable).last().unwrap_or(1);
 
-        self.blocks.clear();
+        // Freeing the old blocks one by one lets each new one take over warm memory.
+        let mut old_blocks = std::mem::take(&mut self.blocks).into_iter();
         for (rests, pile) in piles {
             let routes = Route::all(rests, steps);
             for drafts in pile.blocks {
+                drop(old_blocks.next());
                 let mut block = Block::new(drafts, self.length, &routes, bench);
                 for (index, clue) in members(&self.clues, pile.pending) {
                     block.apply(clue, index, &mut self.workspace, bench);

@@ -6,13 +6,13 @@
 
 use fastrand::Rng;
 
-use super::Bench;
-use super::batch::Batch;
-use super::bits::LANES;
-use super::budget::Work;
-use super::draft::{self, interleavings};
-use super::frontier::Frontier;
+use super::Frontier;
 use super::urn::Urn;
+use crate::entropy::Bench;
+use crate::entropy::budget::Work;
+use crate::entropy::draft::{self, interleavings};
+use crate::entropy::kernel::batch::Batch;
+use crate::entropy::kernel::bits::LANES;
 
 /// The batches of words that are tried for one query, and the most if none has fitted.
 const USUAL_BATCHES: usize = 5;
@@ -68,7 +68,7 @@ pub fn leaves(frontier: &Frontier, rng: &mut Rng) -> Vec<Sample> {
 
 /// Tries a batch of words, and returns those that miss by less than `to_beat`, in random order.
 fn try_batch(frontier: &Frontier, urn: &Urn, to_beat: u16, bench: &mut Bench) -> Vec<Sample> {
-    let length = frontier.length();
+    let length = frontier.length;
     let mut words = Vec::with_capacity(LANES * length);
     let mut rests = Vec::with_capacity(LANES);
     for lot in urn.spread(bench.rng.f64()) {

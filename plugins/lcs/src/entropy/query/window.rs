@@ -5,10 +5,10 @@
 
 use querent_core::prelude::*;
 
-use super::draft::{A, B};
-use super::group::Group;
 use super::panel::BLANK;
-use super::sample::Sample;
+use crate::entropy::draft::{A, B};
+use crate::entropy::frontier::sample::Sample;
+use crate::entropy::group::Group;
 use crate::subsequence::{SLOTS, slot};
 
 /// How many letters of each side a sweep looks past the leaves.

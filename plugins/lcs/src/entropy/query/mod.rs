@@ -1,15 +1,19 @@
 //! What the next query should achieve, put as a goal for the annealer.
 
+mod anneal;
+mod panel;
+mod window;
+
 use fastrand::Rng;
 use querent_core::prelude::*;
 
+use self::anneal::Goal;
+use self::panel::{BLANK, Words};
+use self::window::Window;
 use super::Bench;
-use super::anneal::{self, Goal};
 use super::draft::B;
+use super::frontier::sample::Sample;
 use super::group::Group;
-use super::panel::{BLANK, Words};
-use super::sample::Sample;
-use super::window::Window;
 use crate::subsequence::{Pattern, slot};
 
 /// A merge sweeps while its frontier stands for more words than this.

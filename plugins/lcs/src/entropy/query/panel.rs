@@ -2,9 +2,9 @@
 
 use fearless_simd::Level;
 
-use super::batch::Batch;
-use super::bits::Bits;
-use super::information::Entropy;
+use crate::entropy::information::Entropy;
+use crate::entropy::kernel::batch::Batch;
+use crate::entropy::kernel::bits::Bits;
 
 /// Pads a word, and matches no letter.
 pub const BLANK: u8 = 0;

@@ -5,12 +5,12 @@
 
 use querent_core::prelude::*;
 
-use super::Bench;
-use super::batch::Batch;
-use super::bits::Bits;
-use super::bounds::Workspace;
-use super::budget::Work;
-use super::draft::Route;
+use crate::entropy::Bench;
+use crate::entropy::budget::Work;
+use crate::entropy::draft::Route;
+use crate::entropy::kernel::batch::Batch;
+use crate::entropy::kernel::bits::Bits;
+use crate::entropy::kernel::bounds::Workspace;
 
 /// A query and its reply.
 pub struct Clue {
