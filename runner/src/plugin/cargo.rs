@@ -26,10 +26,14 @@ pub(super) fn build(source: &Path, name: &str) -> Result<PathBuf> {
     let stamp_path = files::cache_folder()?.join("plugins").join(key);
     let stamp =
         fs::read(&stamp_path).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
-    if let Some(stamp) = stamp
-        && stamp.files.iter().all(|(path, then)| state(path) == *then)
-    {
-        return Ok(stamp.library);
+    if let Some(stamp) = stamp {
+        let changed = stamp.files.iter().filter(|(path, then)| state(path) != *then);
+        let changed: Vec<_> = changed.map(|(path, _)| path).collect();
+        if changed.is_empty() {
+            return Ok(stamp.library);
+        } else if !changed.contains(&&stamp.library) {
+            changed.into_iter().try_for_each(|file| touch_if_older(file, &stamp.library))?;
+        }
     }
 
     let workspace = cargo(&source, &["locate-project", "--workspace", "--message-format=plain"])?;
@@ -91,6 +95,19 @@ struct Artifact {
 fn state(path: &Path) -> Option<(SystemTime, u64)> {
     let file = path.metadata().ok()?;
     Some((file.modified().ok()?, file.len()))
+}
+
+/// Cargo notices only files that are newer than its last build. One that was restored from a backup
+/// or unpacked from an archive is older, and would leave the library with the wrong rules.
+fn touch_if_older(file: &Path, library: &Path) -> Result<(), files::FileError> {
+    match (state(file), state(library)) {
+        (Some((changed, _)), Some((built, _))) if changed <= built => {
+            let touched =
+                fs::File::open(file).and_then(|open| open.set_modified(SystemTime::now()));
+            touched.at("mark as changed", file)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The source files in cargo's dep-info file, a Makefile rule in which `\ ` is a space.

@@ -36,7 +36,7 @@ impl Location {
         let name = crate_name(problem);
         let path = match Self::declared(problem) {
             None => return Ok(Self::Bundled { id: problem.manifest.id.clone() }),
-            Some(source) if source.is_dir() => cargo::build(&source, &name)?,
+            Some(source) if source.join("Cargo.toml").is_file() => cargo::build(&source, &name)?,
             Some(library) => library.canonicalize().map_err(|error| {
                 format!(
                     "cannot find the library {} of problem `{}`: {error}\nPut it there, or set \

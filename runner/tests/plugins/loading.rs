@@ -66,6 +66,8 @@ fn a_missing_library_and_a_file_that_is_none_are_refused() {
     is_refused(&desk, "error", "Build it again");
     std::fs::remove_file(&library).unwrap();
     is_refused(&desk, "cannot find the library", "`plugin.library`");
+    std::fs::create_dir(&library).unwrap();
+    is_refused(&desk, "is not a library", "Build it again");
 }
 
 #[test]

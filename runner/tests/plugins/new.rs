@@ -38,6 +38,7 @@ fn a_new_problem_plays_moves_and_becomes_the_tutorials() {
     let made = build(&desk, "theirs", "new coins").exits(0).says("runner play coins\n");
     assert_eq!(made.stderr, "");
     let source = desk.read("theirs/coins/src/lib.rs");
+    let backup = desk.write("older than any build", &source);
     assert!(source.lines().count() <= 50 && !source.contains("unsafe"));
     build(&desk, "theirs", "play coins").exits(0).says("building");
     let checked = build(&desk, "theirs", "check coins").exits(0).says("1 program");
@@ -52,6 +53,8 @@ fn a_new_problem_plays_moves_and_becomes_the_tutorials() {
     assert_eq!(run("play coins").exits(0).stderr, "");
     write("coins/src/lib.rs", &source.replace("Ok(below + 1)", "Ok(below)"));
     run("play coins").exits(1).says("wrong answer");
+    fs::rename(backup, desk.path("sent å/coins/src/lib.rs")).unwrap();
+    run("play coins").exits(0);
     write("coins/src/lib.rs", &source.replace("Ok(below + 1)", "Ok(above)"));
     run("play coins").exits(2).says("cannot find value `above`").says("src/lib.rs:35");
 
