@@ -154,6 +154,34 @@ pub enum Received {
 }
 
 /// What a plugin needs from the program that runs it. The defaults suit a host that has nothing.
+///
+/// ```
+/// use querent_core::host::{Baton, Host, Operation, Request, Topic};
+/// # use querent_core::prelude::*;
+/// # struct Guess;
+/// # impl Problem for Guess {
+/// #     type Secret = u32; type Public = (); type Query = u32; type Reply = bool; type Answer = u32;
+/// #     fn open(_: &u32) -> Result<(), Fault> { Ok(()) }
+/// # }
+///
+/// /// Draws the greatest value every time, and keeps the input that comes of it.
+/// struct Greatest(Vec<u8>);
+///
+/// impl Host for Greatest {
+///     fn draw(&mut self, max: u64) -> u64 {
+///         max
+///     }
+///
+///     fn emit(&mut self, _: Topic, bytes: &[u8]) {
+///         self.0 = bytes.into();
+///     }
+/// }
+///
+/// let plugin = Plugin::<Guess>::new().generator("any", |draw| Ok(draw.range(1..=100)));
+/// let mut host = Greatest(Vec::new());
+/// plugin.call(&Request::new(Operation::Generate), &mut host, &Baton::default());
+/// assert_eq!(host.0, b"100\n");
+/// ```
 pub trait Host {
     /// A random number in `0..=max`, for the generator or the strategy of this call.
     fn draw(&mut self, _max: u64) -> u64 {

@@ -3,6 +3,13 @@
 use crate::{Fault, Reader, Wire, Writer};
 
 /// A primitive integer of at most 64 bits.
+///
+/// ```
+/// use querent_core::Integer;
+///
+/// assert_eq!(u8::narrow(200_i64.widen()), Some(200));
+/// assert_eq!(u8::narrow(300), None);
+/// ```
 pub trait Integer: Copy + PartialOrd {
     /// The same value, in a type that holds them all.
     fn widen(self) -> i128;
