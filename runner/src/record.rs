@@ -114,3 +114,22 @@ pub fn escape_lines(text: &str) -> String {
         text.lines().map(|line| querent_core::text::escape(line.replace('\t', "    ").as_bytes()));
     lines.collect::<Vec<_>>().join("\n")
 }
+
+/// A transcript within the bounds for a file. An ordinary failure's fits; a whole one may be cut.
+pub fn abridge(transcript: &[String]) -> Vec<String> {
+    const HEAD_LINES: usize = 70;
+    const TAIL_LINES: usize = 40;
+    const LINE_LETTERS: usize = 1000;
+    let shorten = |line: &String| match line.char_indices().nth(LINE_LETTERS) {
+        Some((end, _)) => format!("{}...[{} more bytes]", &line[..end], line.len() - end),
+        None => line.clone(),
+    };
+    match transcript.len().saturating_sub(HEAD_LINES + TAIL_LINES) {
+        0 => transcript.iter().map(shorten).collect(),
+        left_out => {
+            let head = transcript[..HEAD_LINES].iter().map(shorten);
+            let tail = transcript[HEAD_LINES + left_out..].iter().map(shorten);
+            head.chain([format!("... {left_out} lines left out")]).chain(tail).collect()
+        }
+    }
+}

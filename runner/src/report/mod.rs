@@ -3,6 +3,7 @@
 mod chart;
 mod compare;
 mod gradebook;
+mod html;
 mod json;
 mod leaderboard;
 mod progress;
@@ -19,6 +20,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 pub use gradebook::Gradebook;
+pub use html::Html;
 pub use json::Json;
 pub use progress::Progress;
 pub use standings::{Results, Standing, Standings};

@@ -12,17 +12,13 @@ use super::{Description, Store};
 use crate::Result;
 use crate::files::At;
 use crate::plan::Place;
-use crate::record::{Played, Record, Verdict};
+use crate::record::{Played, Record, Verdict, abridge};
 
 /// A written record outlives any kill. This bounds what a power cut costs.
 const SYNC_EVERY: Duration = Duration::from_secs(10);
 
 /// A solver's transcripts that one command stores, beside the first for each verdict.
 const TRANSCRIPTS: usize = 25;
-/// What is stored of one transcript. An ordinary failure's fits; one from `--transcript` is cut.
-const HEAD_LINES: usize = 70;
-const TAIL_LINES: usize = 40;
-const LINE_LETTERS: usize = 1000;
 
 pub struct Recorder {
     store: Store,
@@ -101,20 +97,5 @@ impl Recorder {
         let is_kept = self.failures.kinds.insert(*verdict) || self.failures.count <= TRANSCRIPTS;
         record.played.transcript = if is_kept { abridge(transcript) } else { Vec::new() };
         Cow::Owned(record)
-    }
-}
-
-fn abridge(transcript: &[String]) -> Vec<String> {
-    let shorten = |line: &String| match line.char_indices().nth(LINE_LETTERS) {
-        Some((end, _)) => format!("{}...[{} more bytes]", &line[..end], line.len() - end),
-        None => line.clone(),
-    };
-    match transcript.len().saturating_sub(HEAD_LINES + TAIL_LINES) {
-        0 => transcript.iter().map(shorten).collect(),
-        left_out => {
-            let head = transcript[..HEAD_LINES].iter().map(shorten);
-            let tail = transcript[HEAD_LINES + left_out..].iter().map(shorten);
-            head.chain([format!("... {left_out} lines left out")]).chain(tail).collect()
-        }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::files::At;
 use crate::names::Unknown;
-use crate::report::{Gradebook, Heading, Json, Progress, Report, Reporter, Scope, Terminal};
+use crate::report::{Gradebook, Heading, Html, Json, Progress, Report, Reporter, Scope, Terminal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -48,6 +48,9 @@ impl OutputArgs {
         let mut reporters: Vec<Box<dyn Reporter>> = Vec::new();
         if let Some(path) = &self.csv {
             reporters.push(Box::new(Gradebook(path.clone())));
+        }
+        if let Some(path) = &self.html {
+            reporters.push(Box::new(Html::new(path.clone(), &scope)));
         }
         reporters.push(match self.json {
             true => Box::new(Json::new(self.transcript)),

@@ -1,0 +1,122 @@
+//! The failures that the page can open, within a budget of bytes.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::PAGE_BYTES;
+use crate::plan::Place;
+use crate::record::{Record, Verdict, abridge, escape_lines};
+use crate::report::style::plain;
+
+/// What is left of a failure when not even each solver's first would fit whole.
+const BRIEF_LINES: usize = 4;
+const BRIEF_LETTERS: usize = 300;
+
+#[derive(Default)]
+pub(super) struct Failures {
+    /// Each solver's first of each verdict, which go in before any other.
+    firsts: Shelf,
+    others: Shelf,
+    seen: HashSet<(usize, Verdict)>,
+    is_brief: bool,
+}
+
+#[derive(Default)]
+struct Shelf {
+    details: Vec<(Detail, usize)>,
+    bytes: usize,
+}
+
+#[derive(Serialize)]
+pub(super) struct Detail {
+    solver: usize,
+    column: usize,
+    case: String,
+    verdict: Verdict,
+    message: String,
+    transcript: Vec<String>,
+    /// Whether the judge rejected the solver's last line, as opposed to how the solver ended.
+    rejects_line: bool,
+    stderr: String,
+    replay: String,
+}
+
+impl Failures {
+    /// `is_shown` says that the grid's cell stands for this very failure.
+    pub fn add(
+        &mut self,
+        place: Place,
+        column: usize,
+        is_shown: bool,
+        record: &Record,
+        replay: &dyn Fn() -> String,
+    ) {
+        let played = &record.played;
+        let is_first = self.seen.insert((place.solver, played.verdict));
+        let shelf = if is_first { &mut self.firsts } else { &mut self.others };
+        let is_wanted = is_first || (is_shown && played.verdict != Verdict::Ce);
+        if !is_wanted || shelf.bytes > PAGE_BYTES {
+            return;
+        }
+        let mut detail = Detail {
+            solver: place.solver,
+            column,
+            case: plain(&record.case),
+            verdict: played.verdict,
+            message: escape_lines(&played.message),
+            transcript: abridge(&played.transcript).iter().map(plain).collect(),
+            rejects_line: played.verdict == Verdict::Wa && !played.message.starts_with("exited"),
+            stderr: escape_lines(&played.stderr),
+            replay: plain(replay()),
+        };
+        if self.is_brief && is_first {
+            detail.shorten();
+        }
+        shelf.push(detail);
+        self.shorten_firsts_beyond(PAGE_BYTES);
+    }
+
+    pub fn within(&mut self, mut bytes: usize) -> Vec<&Detail> {
+        self.shorten_firsts_beyond(bytes);
+        let fitting =
+            self.firsts.details.iter().chain(&self.others.details).map_while(|(detail, size)| {
+                bytes = bytes.checked_sub(*size)?;
+                Some(detail)
+            });
+        fitting.collect()
+    }
+
+    fn shorten_firsts_beyond(&mut self, bytes: usize) {
+        if self.firsts.bytes > bytes && !self.is_brief {
+            self.is_brief = true;
+            for (mut detail, _) in std::mem::take(&mut self.firsts).details {
+                detail.shorten();
+                self.firsts.push(detail);
+            }
+        }
+    }
+}
+
+impl Shelf {
+    fn push(&mut self, detail: Detail) {
+        let size = askama::filters::json(&detail).map_or(0, |json| json.to_string().len() + 1);
+        self.bytes += size;
+        self.details.push((detail, size));
+    }
+}
+
+impl Detail {
+    fn shorten(&mut self) {
+        let earlier = self.transcript.len().saturating_sub(BRIEF_LINES);
+        if earlier > 0 {
+            self.transcript.splice(..earlier, ["... earlier lines left out".into()]);
+        }
+        if let Some((start, _)) = self.stderr.char_indices().nth_back(BRIEF_LETTERS) {
+            self.stderr.replace_range(..start, "...");
+        }
+        if let Some((end, _)) = self.message.char_indices().nth(BRIEF_LETTERS) {
+            self.message.replace_range(end.., "...");
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Solvers against cases. In a large run, a column stands for several cases in a row.
+
+use serde::Serialize;
+
+use crate::plan::Place;
+use crate::record::{Record, Verdict};
+use crate::report::Scope;
+use crate::report::style::plain;
+
+const MAX_COLUMNS: usize = 200;
+const MAX_CELLS: usize = 1_000_000;
+
+pub(super) struct Grid {
+    cases_per_column: usize,
+    pub columns: Vec<Column>,
+    /// By solver, then by column.
+    cells: Vec<Cell>,
+}
+
+/// The first and the last of its cases that anyone played.
+#[derive(Clone, Default, Serialize)]
+pub(super) struct Column {
+    first: String,
+    last: String,
+    #[serde(skip)]
+    span: Option<(usize, usize)>,
+}
+
+/// The first failure among its matches, or else their most queries.
+#[derive(Clone, Copy)]
+enum Cell {
+    Unplayed,
+    Accepted(Option<u32>),
+    Failed(Verdict),
+}
+
+pub(super) fn letter(verdict: Verdict) -> char {
+    verdict.to_string().remove(0)
+}
+
+impl Grid {
+    pub fn new(scope: &Scope) -> Self {
+        let most = (MAX_CELLS / scope.solvers.len().max(1)).clamp(1, MAX_COLUMNS);
+        let cases_per_column = scope.cases.div_ceil(most).max(1);
+        let columns = vec![Column::default(); scope.cases.div_ceil(cases_per_column)];
+        let cells = vec![Cell::Unplayed; scope.solvers.len() * columns.len()];
+        Self { cases_per_column, columns, cells }
+    }
+
+    pub fn column(&self, place: Place) -> usize {
+        place.case / self.cases_per_column
+    }
+
+    /// Whether the record is now the one that its cell shows as a failure.
+    pub fn add(&mut self, place: Place, record: &Record) -> bool {
+        let (column, width) = (self.column(place), self.columns.len());
+        self.columns[column].cover(place.case, &record.case);
+        let cell = &mut self.cells[place.solver * width + column];
+        let queries = record.played.queries.map(|queries| queries.try_into().unwrap_or(u32::MAX));
+        *cell = match (*cell, record.played.verdict) {
+            (Cell::Failed(_), _) => return false,
+            (Cell::Accepted(most), Verdict::Ac) => Cell::Accepted(most.max(queries)),
+            (Cell::Unplayed, Verdict::Ac) => Cell::Accepted(queries),
+            (_, verdict) => Cell::Failed(verdict),
+        };
+        matches!(cell, Cell::Failed(_))
+    }
+
+    /// A solver's cells with commas between: nothing if unplayed, a verdict's capital letter, the
+    /// queries in lower-case base 36, or `+` if they were not counted.
+    pub fn encode(&self, solver: usize) -> String {
+        let mut text = String::new();
+        for cell in &self.cells[solver * self.columns.len()..][..self.columns.len()] {
+            match *cell {
+                Cell::Unplayed => {}
+                Cell::Accepted(None) => text.push('+'),
+                Cell::Accepted(Some(queries)) => push_base_36(&mut text, queries),
+                Cell::Failed(verdict) => text.push(letter(verdict)),
+            }
+            text.push(',');
+        }
+        text.pop();
+        text
+    }
+}
+
+impl Column {
+    fn cover(&mut self, case: usize, name: &str) {
+        let (first, last) = self.span.unwrap_or((case, case));
+        if case < first || self.span.is_none() {
+            self.first = plain(name);
+        }
+        if case > last || self.span.is_none() {
+            self.last = plain(name);
+        }
+        self.span = Some((first.min(case), last.max(case)));
+    }
+}
+
+fn push_base_36(text: &mut String, number: u32) {
+    if number >= 36 {
+        push_base_36(text, number / 36);
+    }
+    text.extend(char::from_digit(number % 36, 36));
+}

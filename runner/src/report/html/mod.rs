@@ -1,0 +1,252 @@
+//! One page that needs no other file. Its template, style and script are in `templates/`.
+
+mod charts;
+mod failures;
+mod grid;
+
+use std::io;
+use std::path::PathBuf;
+
+use askama::Template;
+use serde::Serialize;
+
+use self::charts::{Distribution, Figure};
+use self::failures::{Detail, Failures};
+use self::grid::{Column, Grid};
+use super::leaderboard::{self, cell};
+use super::style::{count, plain};
+use super::{Reporter, Scope, Standing, Standings};
+use crate::plan::Place;
+use crate::record::{Record, Verdict};
+use crate::{Result, files};
+
+/// The leaderboard and the grid come first, and failures get what they leave.
+const PAGE_BYTES: usize = 9_500_000;
+const LEAST_FAILURE_BYTES: usize = 500_000;
+/// Rows that show before the script has run.
+const FIRST_ROWS: usize = 20;
+/// With more groups than this, the leaderboard has only their total.
+const GROUP_COLUMNS: usize = 8;
+
+pub struct Html {
+    path: PathBuf,
+    grid: Grid,
+    failures: Failures,
+    distribution: Distribution,
+}
+
+#[derive(Template)]
+#[template(path = "page.html", whitespace = "minimize")]
+struct Page<'a> {
+    style: &'static str,
+    script: &'static str,
+    problem: String,
+    title: String,
+    about: String,
+    tiles: Vec<(String, &'static str)>,
+    notices: Vec<String>,
+    baseline: Option<String>,
+    /// Each with its explanation.
+    titles: Vec<(String, &'static str)>,
+    rows: Vec<Row>,
+    figures: &'a [Figure],
+    verdicts: Vec<(Verdict, char)>,
+    data: Data<'a>,
+}
+
+struct Row {
+    position: usize,
+    rank: usize,
+    name: String,
+    accepted: String,
+    failed: usize,
+    failures: String,
+    figures: Vec<String>,
+}
+
+/// What the script draws the grid and the transcripts from.
+#[derive(Serialize)]
+struct Data<'a> {
+    columns: &'a [Column],
+    /// In the order of the rows.
+    cells: Vec<String>,
+    verdicts: std::collections::BTreeMap<char, Verdict>,
+    most_queries: u64,
+    details: Vec<&'a Detail>,
+}
+
+impl Html {
+    pub fn new(path: PathBuf, scope: &Scope) -> Self {
+        let (grid, distribution) = (Grid::new(scope), Distribution::new(scope));
+        Self { path, grid, failures: Failures::default(), distribution }
+    }
+}
+
+impl Reporter for Html {
+    fn record(
+        &mut self,
+        place: Place,
+        record: &Record,
+        replay: &dyn Fn() -> String,
+    ) -> io::Result<()> {
+        let opened_cell = self.grid.add(place, record);
+        if record.played.verdict == Verdict::Ac {
+            self.distribution.add(place, &record.played);
+        } else {
+            self.failures.add(place, self.grid.column(place), opened_cell, record, replay);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, standings: &Standings) -> Result<()> {
+        let mut figures = self.distribution.figures(standings)?;
+        figures.extend(charts::sweeps(standings)?);
+        let mut shown = standings.rows.len();
+        let bare_size = loop {
+            match page(standings, shown, &self.grid, &figures).render()?.len() {
+                size if size + LEAST_FAILURE_BYTES <= PAGE_BYTES || shown <= 1 => break size,
+                _ => shown /= 2,
+            }
+        };
+        let mut page = page(standings, shown, &self.grid, &figures);
+        page.data.details = self.failures.within(PAGE_BYTES.saturating_sub(bare_size));
+        Ok(files::write(&self.path, page.render()?)?)
+    }
+}
+
+/// With the best `shown` solvers, and no failure's details.
+fn page<'a>(
+    standings: &Standings,
+    shown: usize,
+    grid: &'a Grid,
+    figures: &'a [Figure],
+) -> Page<'a> {
+    let (heading, rows) = (&standings.results.heading, &standings.rows[..shown]);
+    let mut titles = rows.first().map(|row| figure_columns(row)).unwrap_or_default();
+    let cells: Vec<Vec<_>> = rows
+        .iter()
+        .map(|row| figure_columns(row).into_iter().map(|it| it.text).collect())
+        .collect();
+    let used: Vec<_> =
+        (0..titles.len()).map(|column| cells.iter().any(|row| !row[column].is_empty())).collect();
+    let only_used = || {
+        let mut used = used.iter();
+        move || used.next() == Some(&true)
+    };
+    let mut is_used = only_used();
+    titles.retain(|_| is_used());
+    let row = |(row, mut figures): (&Standing, Vec<String>)| {
+        let mut is_used = only_used();
+        figures.retain(|_| is_used());
+        Row {
+            position: row.position,
+            rank: row.rank,
+            name: plain(row.name),
+            accepted: row.accepted(),
+            failed: row.summary.matches() - row.summary.accepted(),
+            failures: row.failures(),
+            figures,
+        }
+    };
+    let failed = &Verdict::ALL[1..];
+    let occurs =
+        |verdict: &&Verdict| rows.iter().any(|row| row.summary.verdicts.contains_key(verdict));
+    Page {
+        style: include_str!("../../../templates/page.css"),
+        script: include_str!("../../../templates/page.js"),
+        problem: plain(&heading.problem),
+        title: plain(&heading.title),
+        about: plain(format_args!("{}; limits: {}", heading.cases, heading.limits)),
+        tiles: tiles(standings),
+        notices: notices(standings, shown),
+        baseline: standings.baseline.map(plain),
+        titles: titles.into_iter().map(|column| (column.title, column.about)).collect(),
+        rows: rows.iter().zip(cells).map(row).collect(),
+        figures,
+        verdicts: failed.iter().filter(occurs).map(|&it| (it, grid::letter(it))).collect(),
+        data: Data {
+            columns: &grid.columns,
+            cells: rows.iter().map(|row| grid.encode(row.position)).collect(),
+            verdicts: failed.iter().map(|&verdict| (grid::letter(verdict), verdict)).collect(),
+            most_queries: rows
+                .iter()
+                .filter_map(|row| row.summary.max_queries())
+                .max()
+                .unwrap_or(0),
+            details: Vec::new(),
+        },
+    }
+}
+
+struct FigureColumn {
+    title: String,
+    about: &'static str,
+    /// It starts with the number that it sorts by.
+    text: String,
+}
+
+fn figure_columns(row: &Standing) -> Vec<FigureColumn> {
+    let column = |title: &str, about, text| FigureColumn { title: plain(title), about, text };
+    let compared = row.comparison.as_ref();
+    let has_room = (2..=GROUP_COLUMNS).contains(&row.groups.len());
+    let groups = row.groups.iter().filter(|_| has_room);
+    let mut columns = vec![column("Score", "Points earned", cell(row.score))];
+    columns
+        .extend(groups.map(|(name, points)| column(name, "A group's points", points.to_string())));
+    columns.extend([
+        column("Mean", "Mean queries of the accepted matches", row.mean()),
+        column("Most", "Most queries in an accepted match", cell(row.summary.max_queries())),
+        column(
+            "Difference",
+            "Mean queries beyond the baseline's, with the 95% interval",
+            cell(compared.map(|compared| compared.difference())),
+        ),
+        column(
+            "W/T/L",
+            "Cases with fewer queries than the baseline, as many, and more",
+            cell(compared.map(|compared| compared.tally())),
+        ),
+        column("CPU", "Most CPU time in a match", row.cpu()),
+        column("Memory", "Most memory in a match", row.memory()),
+    ]);
+    columns
+}
+
+fn tiles(standings: &Standings) -> Vec<(String, &'static str)> {
+    let rows = &standings.rows;
+    let total = |figure: fn(&Standing) -> usize| rows.iter().map(figure).sum::<usize>();
+    let passed = || rows.iter().filter(|row| row.unplayed == 0 && row.failures().is_empty());
+    let (accepted, matches) =
+        (total(|row| row.summary.accepted()), total(|row| row.summary.matches()));
+    let fewest = passed().filter_map(|row| row.summary.max_queries()).min();
+    let tiles = [
+        (Some(format!("{} of {}", passed().count(), rows.len())), "solvers passed every case"),
+        (Some(format!("{accepted} of {matches}")), "matches accepted"),
+        (fewest.map(|queries| queries.to_string()), "queries in the best worst case"),
+    ];
+    tiles.into_iter().filter_map(|(figure, label)| Some((figure?, label))).collect()
+}
+
+fn notices(standings: &Standings, shown: usize) -> Vec<String> {
+    /// How many of the programs that could not be played are named.
+    const NAMED: usize = 20;
+    let (rows, skipped) = (standings.rows.len(), standings.skipped);
+    let notices = [
+        (standings.missing() > 0).then(|| leaderboard::incomplete(standings)),
+        standings.has_provisional_points().then(|| leaderboard::PROVISIONAL.into()),
+        standings
+            .results
+            .scope
+            .stop_at_failure
+            .then(|| "Each solver stops at its first failure.".into()),
+        (shown < rows)
+            .then(|| format!("Only the best {shown} of {rows} solvers fit; --csv has all.")),
+        (skipped.len() > NAMED)
+            .then(|| format!("{} were not played.", count(skipped.len(), "program"))),
+    ];
+    let named = skipped.iter().take(NAMED);
+    let named = named.map(|(name, why)| {
+        plain(format_args!("{name} was not played: {}", why.replace('\n', " ")))
+    });
+    notices.into_iter().flatten().chain(named).collect()
+}

@@ -1,0 +1,222 @@
+// Sorts and pages the leaderboard, draws its rows as a grid, and opens failures. Text from a run
+// enters the page only as text nodes and attribute values.
+
+/**
+ * @typedef {{ solver: number, column: number, case: string, verdict: string, message: string,
+ *   transcript: string[], rejects_line: boolean, stderr: string, replay: string }} Detail
+ * @typedef {{ first: string, last: string }} Column
+ * @typedef {{ columns: Column[], cells: string[], verdicts: Record<string, string>,
+ *   most_queries: number, details: Detail[] }} Data
+ * @typedef {{ element: HTMLTableRowElement, solver: number, name: string, cells: string }} Row
+ */
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} selector
+ * @param {new () => T} kind
+ * @returns {T}
+ */
+function find(selector, kind) {
+  const found = document.querySelector(selector);
+  if (!(found instanceof kind)) throw new Error(`the page has no ${selector}`);
+  return found;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+function make(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+/** @type {Data} */
+const data = JSON.parse(find("#data", HTMLScriptElement).text);
+const board = find("#board tbody", HTMLTableSectionElement);
+const filter = find("#filter", HTMLInputElement);
+const size = find("#size", HTMLSelectElement);
+const previous = find("#previous", HTMLButtonElement);
+const next = find("#next", HTMLButtonElement);
+
+/** @type {Row[]} */
+const ranked = Array.from(board.rows, (element, index) => ({
+  element,
+  solver: Number(element.dataset.solver),
+  name: element.cells[1].textContent ?? "",
+  cells: data.cells[index],
+}));
+let sorted = ranked;
+let start = 0;
+
+/** @param {Column} column */
+const folderOf = ({ first }) => first.slice(0, Math.max(first.lastIndexOf("/"), 0));
+/** @param {Column} column */
+const nameOf = ({ first, last }) => (first === last ? first : `${first} to ${last}`);
+const opensGroup = data.columns.map(
+  (column, index) => index > 0 && folderOf(column) !== folderOf(data.columns[index - 1]),
+);
+/** @param {number} column */
+const spacing = (column) => (opensGroup[column] ? "opens-group" : "");
+
+function drawGridHead() {
+  const [groups, cases] = [make("tr", {}, make("td", {})), make("tr", {}, make("td", {}))];
+  data.columns.forEach((column, index) => {
+    const folder = folderOf(column);
+    if (index === 0 || opensGroup[index]) {
+      const end = opensGroup.indexOf(true, index + 1);
+      const colspan = String((end < 0 ? data.columns.length : end) - index);
+      groups.append(make("th", { colspan, title: folder, class: `group ${spacing(index)}` }, folder));
+    }
+    const label = make("span", {}, column.first.slice(column.first.lastIndexOf("/") + 1));
+    cases.append(make("th", { title: nameOf(column), class: spacing(index) }, label));
+  });
+  find("#grid thead", HTMLElement).append(groups, cases);
+  find("#binned", HTMLElement).hidden = data.columns.every(({ first, last }) => first === last);
+}
+
+/**
+ * @param {Row} row
+ * @param {string} code
+ * @param {number} column
+ */
+function gridCell(row, code, column) {
+  /** @param {string} result */
+  const labelled = (result) => {
+    const title = `${nameOf(data.columns[column]) || "A case"}: ${result}`;
+    return { title, "aria-label": title };
+  };
+  const verdict = data.verdicts[code];
+  if (verdict) {
+    const cell = make("button", { class: "cell", "data-verdict": verdict, ...labelled(verdict) }, code);
+    cell.onclick = () => openCell(row, column, verdict);
+    return cell;
+  } else if (code === "") {
+    return make("span", { class: "cell unplayed", role: "img", ...labelled("not played") }, "·");
+  }
+  const queries = parseInt(code, 36);
+  const isCounted = !Number.isNaN(queries);
+  const fill = isCounted ? Math.max(5, (100 * queries) / (data.most_queries || 1)) : 0;
+  const result = labelled(isCounted ? `AC, queries: ${queries}` : "AC");
+  const attributes = { class: "cell accepted", role: "img", style: `--fill: ${fill}%`, ...result };
+  return make("span", attributes, isCounted ? "" : "✓");
+}
+
+/** @param {Row} row */
+function gridRow(row) {
+  const cells = row.cells
+    .split(",")
+    .map((code, column) => make("td", { class: spacing(column) }, gridCell(row, code, column)));
+  return make("tr", {}, make("th", { title: row.name }, row.name), ...cells);
+}
+
+function show() {
+  const wanted = filter.value.toLowerCase();
+  const matching = sorted.filter((row) => row.name.toLowerCase().includes(wanted));
+  const rows = matching.slice(start, start + Number(size.value));
+  for (const row of rows) {
+    row.element.hidden = false;
+    row.element.cells[1].title = row.name;
+    row.element.querySelector("button")?.addEventListener("click", openFirstFailure);
+  }
+  board.replaceChildren(...rows.map((row) => row.element));
+  find("#grid tbody", HTMLElement).replaceChildren(...rows.map(gridRow));
+  const end = start + rows.length;
+  find("#range", HTMLOutputElement).value = `${Math.min(start + 1, end)}–${end} of ${matching.length}`;
+  find("#pager", HTMLElement).hidden = ranked.length <= Number(size.options[0].value);
+  previous.disabled = start === 0;
+  next.disabled = end >= matching.length;
+}
+
+/** @param {number} first */
+function showFrom(first) {
+  start = Math.max(first, 0);
+  show();
+}
+
+/**
+ * Empty cells go last in either direction, and equal ones keep their rank's order.
+ * @param {HTMLTableCellElement} title
+ */
+function sortBy(title) {
+  const sign = title.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  document.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+  title.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  const keyed = ranked.map((row) => {
+    const cell = row.element.cells[title.cellIndex];
+    return { row, value: parseFloat(cell.dataset.value ?? cell.textContent ?? "") };
+  });
+  const names = new Intl.Collator(undefined, { numeric: true });
+  keyed.sort((a, b) => {
+    if (title.classList.contains("name")) return sign * names.compare(a.row.name, b.row.name);
+    const emptyLast = Number(Number.isNaN(a.value)) - Number(Number.isNaN(b.value));
+    return emptyLast || sign * (a.value - b.value) || 0;
+  });
+  sorted = keyed.map(({ row }) => row);
+  showFrom(0);
+}
+
+/** @param {Event} click */
+function openFirstFailure({ target }) {
+  const row = ranked.find(({ element }) => target instanceof Node && element.contains(target));
+  const codes = row?.cells.split(",") ?? [];
+  const column = codes.findIndex((code) => code in data.verdicts);
+  if (row) openCell(row, column, data.verdicts[codes[column]]);
+}
+
+/**
+ * @param {Row} row
+ * @param {number} column
+ * @param {string} verdict
+ */
+function openCell(row, column, verdict) {
+  const own = data.details.filter((detail) => detail.solver === row.solver && detail.verdict === verdict);
+  const detail = own.find((detail) => detail.column === column || verdict === "CE");
+  const where = verdict === "CE" ? "" : ` on ${detail?.case ?? nameOf(data.columns[column])}`;
+  const badge = make("span", { "data-verdict": verdict }, verdict);
+  find("#match-title", HTMLElement).replaceChildren(badge, row.name, where);
+  const absent = "This failure did not fit on the page. --json gives its message and how to replay it.";
+  find("#match-body", HTMLElement).replaceChildren(...(detail ? describe(detail) : [make("p", {}, absent)]));
+  find("#match", HTMLDialogElement).showModal();
+  document.querySelector("#match mark")?.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {Detail} detail */
+function describe(detail) {
+  if (detail.verdict === "CE") return [make("pre", {}, detail.message)];
+  /** @type {(title: string, body: HTMLElement) => HTMLElement[]} */
+  const part = (title, body) => [make("h3", {}, title), body];
+  const none = make("p", { class: "hint" }, "None was kept. The command below shows it.");
+  return [
+    make("p", {}, detail.message),
+    ...part("Transcript", detail.transcript.length ? dialogue(detail) : none),
+    ...(detail.stderr ? part("Standard error", make("pre", {}, detail.stderr)) : []),
+    ...part("Replay", make("pre", {}, detail.replay)),
+  ];
+}
+
+/** @param {Detail} detail */
+function dialogue({ transcript, rejects_line }) {
+  const rejected = rejects_line ? transcript.findLastIndex((line) => line.startsWith(">")) : -1;
+  const marked = rejected < 0 ? transcript.length - 1 : rejected;
+  const note = make("span", {}, rejected < 0 ? "◀ ends here" : "◀ rejected");
+  const lines = transcript.map((line, index) => {
+    const who = { "<": "judge", ">": "solver" }[line[0]];
+    const parts = [make("span", { class: "who" }, who ?? ""), make("span", {}, who ? line.slice(1) : line)];
+    return index === marked ? make("mark", {}, ...parts, note) : make("div", { class: who ?? "gap" }, ...parts);
+  });
+  return make("div", { class: "dialogue", tabindex: "0" }, ...lines);
+}
+
+for (const title of find("#board thead tr", HTMLTableRowElement).cells) {
+  title.addEventListener("click", () => sortBy(title));
+}
+filter.addEventListener("input", () => showFrom(0));
+size.addEventListener("change", () => showFrom(0));
+previous.addEventListener("click", () => showFrom(start - Number(size.value)));
+next.addEventListener("click", () => showFrom(start + Number(size.value)));
+drawGridHead();
+show();
