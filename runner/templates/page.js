@@ -4,9 +4,9 @@
 /**
  * @typedef {{ solver: number, column: number, case: string, verdict: string, message: string,
  *   transcript: string[], rejects_line: boolean, stderr: string, replay: string }} Detail
- * @typedef {{ first: string, last: string }} Column
+ * @typedef {{ first: string, last: string, most_queries: number }} Column
  * @typedef {{ columns: Column[], cells: string[], verdicts: Record<string, string>,
- *   most_queries: number, details: Detail[] }} Data
+ *   details: Detail[] }} Data
  * @typedef {{ element: HTMLTableRowElement, solver: number, name: string, cells: string }} Row
  */
 
@@ -62,16 +62,27 @@ const opensGroup = data.columns.map(
 /** @param {number} column */
 const spacing = (column) => (opensGroup[column] ? "opens-group" : "");
 
+const mostOfAll = Math.max(0, ...data.columns.map((column) => column.most_queries));
+/**
+ * Several solvers are set against each other, and one against its own other cases.
+ * @param {number} column
+ */
+const fullBar = (column) => (ranked.length > 1 ? data.columns[column].most_queries : mostOfAll);
+
 function drawGridHead() {
   const [groups, cases] = [make("tr", {}, make("td", {})), make("tr", {}, make("td", {}))];
   data.columns.forEach((column, index) => {
     const folder = folderOf(column);
-    if (index === 0 || opensGroup[index]) {
+    const opens = index === 0 || opensGroup[index];
+    // One column has no room for its folder above it.
+    const isAlone = opens && (opensGroup[index + 1] ?? true);
+    if (opens) {
       const end = opensGroup.indexOf(true, index + 1);
       const colspan = String((end < 0 ? data.columns.length : end) - index);
-      groups.append(make("th", { colspan, title: folder, class: `group ${spacing(index)}` }, folder));
+      const attributes = { colspan, title: folder, class: `group ${spacing(index)}` };
+      groups.append(make("th", attributes, isAlone ? "" : folder));
     }
-    const label = make("span", {}, column.first.slice(column.first.lastIndexOf("/") + 1));
+    const label = make("span", {}, column.first.slice(isAlone ? 0 : column.first.lastIndexOf("/") + 1));
     cases.append(make("th", { title: nameOf(column), class: spacing(index) }, label));
   });
   find("#grid thead", HTMLElement).append(groups, cases);
@@ -99,7 +110,7 @@ function gridCell(row, code, column) {
   }
   const queries = parseInt(code, 36);
   const isCounted = !Number.isNaN(queries);
-  const fill = isCounted ? Math.max(5, (100 * queries) / (data.most_queries || 1)) : 0;
+  const fill = isCounted ? Math.max(5, (100 * queries) / (fullBar(column) || 1)) : 0;
   const result = labelled(isCounted ? `AC, queries: ${queries}` : "AC");
   const attributes = { class: "cell accepted", role: "img", style: `--fill: ${fill}%`, ...result };
   return make("span", attributes, isCounted ? "" : "✓");

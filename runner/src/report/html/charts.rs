@@ -161,7 +161,7 @@ fn curve_chart(curves: &Curves, whose: &str) -> Result<Option<Figure>> {
 
     let axis = Axis::new(most.max(1.0), curves.limit.values().max().map(|&limit| limit as f64));
     let margin = ((across(last) - across(first)) * 0.02).max(if first == last { 1.0 } else { 0.0 });
-    let (span, top) = (across(first) - margin..across(last) + margin, axis.reach * 1.15);
+    let (span, top) = (across(first) - margin..across(last) + margin, axis.reach * 1.2);
     let param = plain(curves.param);
     let unit =
         if is_geometric { format!("{param}, on a logarithmic scale") } else { param.clone() };
@@ -221,7 +221,7 @@ fn draw(
             .margin(8)
             .margin_right(16)
             .x_label_area_size(38)
-            .y_label_area_size(30 + 8 * whole(&up.end.round()).len() as u32)
+            .y_label_area_size(30 + 8 * whole(&up.end.round()).len().max(3) as u32)
             .build_cartesian_2d(across, up)?;
         chart
             .configure_mesh()

@@ -22,6 +22,8 @@ pub(super) struct Grid {
 pub(super) struct Column {
     first: String,
     last: String,
+    /// In any solver's accepted match.
+    most_queries: u32,
     #[serde(skip)]
     span: Option<(usize, usize)>,
 }
@@ -57,6 +59,10 @@ impl Grid {
         self.columns[column].cover(place.case, &record.case);
         let cell = &mut self.cells[place.solver * width + column];
         let queries = record.played.queries.map(|queries| queries.try_into().unwrap_or(u32::MAX));
+        if record.played.verdict == Verdict::Ac {
+            let most = &mut self.columns[column].most_queries;
+            *most = queries.unwrap_or(0).max(*most);
+        }
         *cell = match (*cell, record.played.verdict) {
             (Cell::Failed(_), _) => return false,
             (Cell::Accepted(most), Verdict::Ac) => Cell::Accepted(most.max(queries)),

@@ -4,6 +4,7 @@ mod charts;
 mod failures;
 mod grid;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
@@ -70,8 +71,7 @@ struct Data<'a> {
     columns: &'a [Column],
     /// In the order of the rows.
     cells: Vec<String>,
-    verdicts: std::collections::BTreeMap<char, Verdict>,
-    most_queries: u64,
+    verdicts: BTreeMap<char, Verdict>,
     details: Vec<&'a Detail>,
 }
 
@@ -99,8 +99,8 @@ impl Reporter for Html {
     }
 
     fn finish(&mut self, standings: &Standings) -> Result<()> {
-        let mut figures = self.distribution.figures(standings)?;
-        figures.extend(charts::sweeps(standings)?);
+        let mut figures = charts::sweeps(standings)?;
+        figures.extend(self.distribution.figures(standings)?);
         let mut shown = standings.rows.len();
         let bare_size = loop {
             match page(standings, shown, &self.grid, &figures).render()?.len() {
@@ -122,31 +122,22 @@ fn page<'a>(
     figures: &'a [Figure],
 ) -> Page<'a> {
     let (heading, rows) = (&standings.results.heading, &standings.rows[..shown]);
-    let mut titles = rows.first().map(|row| figure_columns(row)).unwrap_or_default();
-    let cells: Vec<Vec<_>> = rows
-        .iter()
-        .map(|row| figure_columns(row).into_iter().map(|it| it.text).collect())
-        .collect();
-    let used: Vec<_> =
-        (0..titles.len()).map(|column| cells.iter().any(|row| !row[column].is_empty())).collect();
-    let only_used = || {
-        let mut used = used.iter();
-        move || used.next() == Some(&true)
-    };
-    let mut is_used = only_used();
-    titles.retain(|_| is_used());
-    let row = |(row, mut figures): (&Standing, Vec<String>)| {
-        let mut is_used = only_used();
-        figures.retain(|_| is_used());
-        Row {
-            position: row.position,
-            rank: row.rank,
-            name: plain(row.name),
-            accepted: row.accepted(),
-            failed: row.summary.matches() - row.summary.accepted(),
-            failures: row.failures(),
-            figures,
+    let mut columns: Vec<_> = rows.iter().map(figure_columns).collect();
+    for index in (0..columns.first().map_or(0, Vec::len)).rev() {
+        if columns.iter().all(|row| row[index].text.is_empty()) {
+            columns.iter_mut().for_each(|row| drop(row.remove(index)));
         }
+    }
+    let titles = columns.first().into_iter().flatten();
+    let titles = titles.map(|column| (column.title.clone(), column.about)).collect();
+    let row = |(row, columns): (&Standing, Vec<FigureColumn>)| Row {
+        position: row.position,
+        rank: row.rank,
+        name: plain(row.name),
+        accepted: row.accepted(),
+        failed: row.summary.matches() - row.summary.accepted(),
+        failures: row.failures(),
+        figures: columns.into_iter().map(|column| column.text).collect(),
     };
     let failed = &Verdict::ALL[1..];
     let occurs =
@@ -160,19 +151,14 @@ fn page<'a>(
         tiles: tiles(standings),
         notices: notices(standings, shown),
         baseline: standings.baseline.map(plain),
-        titles: titles.into_iter().map(|column| (column.title, column.about)).collect(),
-        rows: rows.iter().zip(cells).map(row).collect(),
+        titles,
+        rows: rows.iter().zip(columns).map(row).collect(),
         figures,
         verdicts: failed.iter().filter(occurs).map(|&it| (it, grid::letter(it))).collect(),
         data: Data {
             columns: &grid.columns,
             cells: rows.iter().map(|row| grid.encode(row.position)).collect(),
             verdicts: failed.iter().map(|&verdict| (grid::letter(verdict), verdict)).collect(),
-            most_queries: rows
-                .iter()
-                .filter_map(|row| row.summary.max_queries())
-                .max()
-                .unwrap_or(0),
             details: Vec::new(),
         },
     }
@@ -194,7 +180,7 @@ fn figure_columns(row: &Standing) -> Vec<FigureColumn> {
     columns
         .extend(groups.map(|(name, points)| column(name, "A group's points", points.to_string())));
     columns.extend([
-        column("Mean", "Mean queries of the accepted matches", row.mean()),
+        column("Mean queries", "Mean queries of the accepted matches", row.mean()),
         column("Most", "Most queries in an accepted match", cell(row.summary.max_queries())),
         column(
             "Difference",
@@ -206,8 +192,8 @@ fn figure_columns(row: &Standing) -> Vec<FigureColumn> {
             "Cases with fewer queries than the baseline, as many, and more",
             cell(compared.map(|compared| compared.tally())),
         ),
-        column("CPU", "Most CPU time in a match", row.cpu()),
-        column("Memory", "Most memory in a match", row.memory()),
+        column("Max CPU", "Most CPU time in a match", row.cpu()),
+        column("Max memory", "Most memory in a match", row.memory()),
     ]);
     columns
 }
@@ -222,7 +208,7 @@ fn tiles(standings: &Standings) -> Vec<(String, &'static str)> {
     let tiles = [
         (Some(format!("{} of {}", passed().count(), rows.len())), "solvers passed every case"),
         (Some(format!("{accepted} of {matches}")), "matches accepted"),
-        (fewest.map(|queries| queries.to_string()), "queries in the best worst case"),
+        (fewest.map(|queries| queries.to_string()), "queries at most, for the best of those"),
     ];
     tiles.into_iter().filter_map(|(figure, label)| Some((figure?, label))).collect()
 }
