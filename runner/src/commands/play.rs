@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use super::options::{InputArgs, OutputArgs, Replay, ResourceArgs, RuleArgs, SolverArgs};
 use crate::catalog::{self, Problem};
+use crate::package::Timing;
 use crate::plan::{self, Cases, Shard};
 use crate::report::{Heading, Progress, Scope, group_sizes};
 use crate::store::{Identity, Store};
@@ -60,7 +61,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let problem = catalog::find(&args.problem, places)?;
     let manifest = &problem.manifest;
     let mut solvers = args.solvers.strategies(manifest)?;
-    let shard = args.shard()?;
+    let shard = args.shard(&problem)?;
     let store = args.grading.out.as_ref().map(|folder| Store::open(folder, &manifest.id, shard));
     let store = store.transpose()?;
 
@@ -118,13 +119,20 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
 }
 
 impl Args {
-    fn shard(&self) -> Result<Shard> {
+    /// Shards do not speak to each other, so none may leave anything to chance or to its machine.
+    fn shard(&self, problem: &Problem) -> Result<Shard> {
+        let Some(shard) = self.grading.shard else { return Ok(Shard::WHOLE) };
         let generated = &self.inputs.generated;
-        if self.grading.shard.is_some() && generated.is_given() && generated.seed.is_none() {
-            let advice = "Give every shard the same one, such as --seed 1.";
-            return Err(format!("--shard needs --seed for generated cases\n{advice}").into());
-        }
-        Ok(self.grading.shard.unwrap_or(Shard::WHOLE))
+        let is_timed =
+            problem.package.as_ref().is_none_or(|package| package.timing == Timing::Given);
+        let lacking = if generated.is_given() && generated.seed.is_none() {
+            "--seed for generated cases"
+        } else if !is_timed && self.resources.time_limit.is_none() {
+            "--time-limit for a package that gives none"
+        } else {
+            return Ok(shard);
+        };
+        Err(format!("--shard needs {lacking}\nGive every shard the same one.").into())
     }
 
     fn detail(&self) -> Detail {

@@ -158,7 +158,10 @@ fn write_ranking(out: &mut impl Write, standings: &Standings) -> io::Result<()> 
     table.write(out)?;
     let mut legend = String::new();
     if table.shows("mean") {
-        legend += "Query figures are over accepted matches. ";
+        legend += "Mean and most are the queries of accepted matches. ";
+    }
+    if standings.results.scope.stop_at_failure {
+        legend += "Each solver stops at its first failure. ";
     }
     if let Some(baseline) = standings.baseline.filter(|_| table.shows("difference")) {
         legend += &format!("Difference: mean queries beyond {baseline}, with its 95% interval. ");

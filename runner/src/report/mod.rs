@@ -6,6 +6,7 @@ mod gradebook;
 mod html;
 mod json;
 mod leaderboard;
+mod points;
 mod progress;
 mod standings;
 pub mod style;

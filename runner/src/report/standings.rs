@@ -6,13 +6,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::compare::{Comparison, Cost};
+use super::points::{Points, Scored};
 use super::summary::group_of;
 use super::{Heading, Scope, Summaries, Summary, Sweep};
 use crate::Status;
-use crate::catalog::manifest::Scoring;
 use crate::plan::Place;
 use crate::record::{Record, Verdict};
-use crate::scoring;
 
 /// The most of a first failure's message that is kept for each solver.
 const MESSAGE_LETTERS: usize = 300;
@@ -76,25 +75,6 @@ pub struct Standing<'a> {
     pub comparison: Option<Comparison>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Points {
-    /// `None` if no case was played.
-    pub earned: Option<f64>,
-    /// Infinite where a package sets no bound.
-    pub most: f64,
-    /// Cases that were not played, or that the judge failed on, could still change it.
-    pub is_provisional: bool,
-}
-
-impl std::fmt::Display for Points {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Some(earned) = self.earned else { return formatter.write_str("-") };
-        let mark = if self.is_provisional { "*" } else { "" };
-        let most = if self.most.is_finite() { format!("/{}", self.most) } else { String::new() };
-        write!(formatter, "{}{most}{mark}", (earned * 100.0).round() / 100.0)
-    }
-}
-
 impl Results {
     pub fn new(heading: Heading, scope: Scope) -> Self {
         let mut summaries = Summaries::new(heading.scoring.clone());
@@ -155,44 +135,17 @@ impl Results {
             && first_failure.is_some_and(|failure| failure.position + 1 == summary.matches());
         let is_judged = summary.status() != Status::CouldNotJudge;
 
-        let grades = scoring::grade(scoring, &summary.results);
-        let mut earned = summary.points(scoring);
-        earned
-            .extend(scoring.iter().filter_map(|it| Some((it, grades.groups.get(&it.name)?.score))));
-        let groups = scoring.iter().enumerate().filter_map(|(index, group)| {
-            let size = *self.scope.group_sizes.get(&group.name)?;
-            let earned = earned.iter().find(|(other, _)| other.name == group.name).map(|it| it.1);
-            let is_whole = track.in_groups.get(&index).is_some_and(|&judged| judged >= size);
-            let is_lost = was_stopped && is_judged && earned.unwrap_or(0.0) == 0.0;
-            let is_provisional = !is_whole && !is_lost;
-            Some((group.name.as_str(), Points { earned, most: group.points, is_provisional }))
+        let stop = first_failure.filter(|_| was_stopped && is_judged);
+        let stopped_in = stop.and_then(|failure| group_of(&failure.case, scoring));
+        let judged = scoring.iter().enumerate().filter_map(|(index, group)| {
+            let size = self.scope.group_sizes.get(&group.name)?;
+            Some((group, track.in_groups.get(&index) >= Some(size) || stopped_in == Some(index)))
         });
-        let mut groups: Vec<_> = groups.collect();
-        let total = |sum: Points, group: Points| Points {
-            earned: [sum.earned, group.earned].into_iter().flatten().reduce(|a, b| a + b),
-            most: sum.most + group.most,
-            is_provisional: sum.is_provisional || group.is_provisional,
-        };
-        let mut score = groups.iter().map(|&(_, points)| points).reduce(total).map(|score| {
-            Points { earned: score.earned.or((!score.is_provisional).then_some(0.0)), ..score }
-        });
-        let mut merit = score.and_then(|score| score.earned).unwrap_or(0.0);
-        if let (Some(score), Some(Scoring { rule: Some(rule), points, .. })) =
-            (&mut score, scoring.first())
-        {
-            let whole = grades.groups.get("");
-            let listed: Vec<_> =
-                scoring.iter().filter(|it| scoring::is_listed(it, scoring)).collect();
-            groups.retain(|(name, _)| listed.iter().any(|group| group.name == *name));
-            score.is_provisional |= groups.len() < listed.len() || grades.fault.is_some();
-            (score.earned, score.most) = (whole.map(|grade| grade.score), *points);
-            let accepted = whole.filter(|grade| grade.verdict == Verdict::Ac);
-            let sign = if rule.minimises { -1.0 } else { 1.0 };
-            merit = accepted.map_or(f64::NEG_INFINITY, |grade| sign * grade.score);
-        }
+        let Scored { groups, total: score, merit, fault } =
+            Scored::new(summary, scoring, &Vec::from_iter(judged), stop.is_some());
         Standing {
             merit,
-            fault: grades.fault,
+            fault,
             position,
             name,
             rank: 0,

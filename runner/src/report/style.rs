@@ -35,12 +35,11 @@ pub fn width() -> Option<usize> {
     given.or_else(measured).map(|width: usize| width.max(NARROWEST))
 }
 
-/// Text from outside as harmless, indented lines that break at spaces to fit the terminal.
+/// Text from outside as harmless, indented lines that fit the terminal.
 pub fn wrap(text: &str, indent: &str) -> String {
     let Some(width) = width() else { return format!("{indent}{}", plain(text)) };
     let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent);
-    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&plain(text), options)
+    textwrap::fill(&plain(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
 /// "1 case", "2 cases".

@@ -9,7 +9,7 @@ use super::build::{BuildError, Builder, Built};
 use super::find::{Finder, Found, Shape};
 use super::languages::Language;
 use super::sources::{Sources, folder_of};
-use super::{Hidden, Kind, Program, Solver, command, shell_words};
+use super::{Hidden, Kind, Program, Solver, command, digest, shell_words};
 use crate::limits::Limits;
 use crate::process::{Confinement, Launch, check_confinement};
 use crate::record::escape_lines;
@@ -137,25 +137,26 @@ impl Roster {
         &mut self,
         name: String,
         arguments: Vec<String>,
-        built: Result<(Program, String), BuildError>,
+        built: Result<(Kind, String), BuildError>,
     ) {
         let (kind, digest) = match built {
-            Ok((program, digest)) => (Kind::Program(Box::new(program)), digest),
+            Ok(built) => built,
             Err(BuildError::Unable(reason)) => return self.skipped.push((name, reason)),
             Err(BuildError::Rejected(message)) => {
-                let lines: Vec<_> = message.lines().take(MESSAGE_LINES).collect();
-                (
-                    Kind::Uncompiled(escape_lines(&lines.join("\n"))),
-                    super::digest([message.as_bytes()]),
-                )
+                (uncompiled(&message), digest([message.as_bytes()]))
             }
         };
         self.solvers.push(Arc::new(Solver { name, kind, arguments, digest }));
     }
 }
 
+fn uncompiled(message: &str) -> Kind {
+    let lines: Vec<_> = message.lines().take(MESSAGE_LINES).collect();
+    Kind::Uncompiled(escape_lines(&lines.join("\n")))
+}
+
 impl Context<'_> {
-    fn build(&self, solver: &Found) -> Result<(Program, String), BuildError> {
+    fn build(&self, solver: &Found) -> Result<(Kind, String), BuildError> {
         let path = &solver.path;
         let (language, sources) = match solver.shape {
             Shape::Executable => {
@@ -175,17 +176,24 @@ impl Context<'_> {
             true => BuildError::Unable(error.to_string()),
             false => BuildError::Rejected(error.to_string()),
         })?;
-        let built = self.builder.build(&sources, language, self.wanted.limits.memory)?;
+        let built = match self.builder.build(&sources, language, self.wanted.limits.memory) {
+            // The message cannot stand for the program: it may name a temporary file.
+            Err(BuildError::Rejected(message)) => {
+                let recipe = format!("{:?}", (language, &sources.files));
+                return Ok((uncompiled(&message), digest([recipe.as_bytes()])));
+            }
+            built => built?,
+        };
         let built_in = built.own.first().map(|folder| format!("{}/", folder.display()));
         let program = Program {
             launch: self.launch(&built),
             out_of_memory: language.out_of_memory.clone(),
             built_in,
         };
-        Ok((program, built.digest))
+        Ok((Kind::Program(Box::new(program)), built.digest))
     }
 
-    fn command(&self, words: &[String], typed: bool) -> Result<(Program, String), BuildError> {
+    fn command(&self, words: &[String], typed: bool) -> Result<(Kind, String), BuildError> {
         let built = command::resolve(
             words,
             typed,
@@ -201,7 +209,8 @@ impl Context<'_> {
             launch.env =
                 std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
         }
-        Ok((Program { launch, out_of_memory: None, built_in: None }, built.digest))
+        let program = Program { launch, out_of_memory: None, built_in: None };
+        Ok((Kind::Program(Box::new(program)), built.digest))
     }
 
     fn launch(&self, built: &Built) -> Launch {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use querent_runner::plan::Stream;
 use serde_json::Value;
 
-use crate::support::{Desk, Ran, repository};
+use crate::support::{Desk, Ran, fixture, repository};
 use crate::{SMALL, class, each, edit, journal, results};
 
 #[test]
@@ -118,6 +118,24 @@ fn a_changed_plugin_is_judged_afresh() {
     library.push(0);
     desk.write("own/liblcs.so", &library);
     assert_eq!(newly_played(&desk, play).len(), 2);
+}
+
+#[test]
+fn a_package_resumes_until_its_test_or_its_interactor_changes() {
+    let desk = class(&["right"]);
+    desk.write("right", "#!/bin/sh\nread n; echo $((2 * n))\n");
+    Ran::of(desk.program("cp").arg("-r").arg(fixture("grading/doubling")).arg("doubling")).exits(0);
+    assert_eq!(newly_played(&desk, "./doubling right").len(), 4);
+    assert_eq!(newly_played(&desk, "doubling/ right").len(), 0);
+    desk.write("doubling/data/secret/small/2.ans", "4\n");
+    assert_eq!(newly_played(&desk, "./doubling right"), ["right secret/small/2"]);
+    desk.run("report run").exits(0).says("100/100");
+    edit(&desk, "doubling/output_validator/judge.c", |text| text.replace("2 * number", "2"));
+    assert_eq!(newly_played(&desk, "./doubling right").len(), 4);
+    desk.run("report run").exits(1).says("1/4 accepted");
+
+    edit(&desk, "doubling/problem.yaml", |text| text.replace("limits:\n  time_limit: 2.0\n", ""));
+    desk.run("play ./doubling right --shard 1/2").exits(2).says("needs --time-limit");
 }
 
 #[test]

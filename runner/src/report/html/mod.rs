@@ -208,7 +208,7 @@ fn tiles(standings: &Standings) -> Vec<(String, &'static str)> {
     let tiles = [
         (Some(format!("{} of {}", passed().count(), rows.len())), "solvers passed every case"),
         (Some(format!("{accepted} of {matches}")), "matches accepted"),
-        (fewest.map(|queries| queries.to_string()), "queries at most, for the best of those"),
+        (fewest.map(|queries| queries.to_string()), "fewest queries in the worst case"),
     ];
     tiles.into_iter().filter_map(|(figure, label)| Some((figure?, label))).collect()
 }

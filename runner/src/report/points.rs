@@ -1,0 +1,85 @@
+//! A solver's points, by group and in all, and whether they could still change.
+
+use super::Summary;
+use crate::catalog::manifest::Scoring;
+use crate::record::Verdict;
+use crate::scoring;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Points {
+    /// `None` if no case was played.
+    pub earned: Option<f64>,
+    /// Infinite where a package sets no bound.
+    pub most: f64,
+    /// Cases that were not played, or that the judge failed on, could still change it.
+    pub is_provisional: bool,
+}
+
+impl std::fmt::Display for Points {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Some(earned) = self.earned else { return formatter.write_str("-") };
+        let mark = if self.is_provisional { "*" } else { "" };
+        let most = if self.most.is_finite() { format!("/{}", self.most) } else { String::new() };
+        write!(formatter, "{}{most}{mark}", (earned * 100.0).round() / 100.0)
+    }
+}
+
+pub(super) struct Scored<'a> {
+    pub groups: Vec<(&'a str, Points)>,
+    pub total: Option<Points>,
+    /// The total, turned so that more is better.
+    pub merit: f64,
+    /// Why the package's own rules could not score it.
+    pub fault: Option<String>,
+}
+
+impl<'a> Scored<'a> {
+    /// `judged` has the run's groups, each with whether no verdict in it is still to come. A solver that
+    /// `was_stopped` can earn nothing more in a group where it has nothing.
+    pub fn new(
+        summary: &Summary,
+        scoring: &'a [Scoring],
+        judged: &[(&'a Scoring, bool)],
+        was_stopped: bool,
+    ) -> Self {
+        let points = |&(group, is_whole): &(&'a Scoring, bool), earned: Option<f64>| {
+            let is_lost = was_stopped && earned.unwrap_or(0.0) == 0.0;
+            let is_provisional = !is_whole && !is_lost;
+            (group.name.as_str(), Points { earned, most: group.points, is_provisional })
+        };
+        let Some(Scoring { rule: Some(rule), points: most, .. }) = scoring.first() else {
+            let earned = summary.points(scoring);
+            let of = |name: &str| earned.iter().find(|it| it.0.name == name).map(|it| it.1);
+            return Self::sum(
+                judged.iter().map(|group| points(group, of(&group.0.name))).collect(),
+            );
+        };
+
+        let grades = scoring::grade(scoring, &summary.results);
+        let of = |name: &str| grades.groups.get(name).map(|grade| grade.score);
+        let mut groups: Vec<_> = judged.iter().map(|it| points(it, of(&it.0.name))).collect();
+        let is_unsettled = groups.iter().any(|(_, points)| points.is_provisional);
+        let listed: Vec<_> = scoring.iter().filter(|it| scoring::is_listed(it, scoring)).collect();
+        groups.retain(|(name, _)| listed.iter().any(|group| group.name == *name));
+        let is_provisional = is_unsettled || groups.len() < listed.len() || grades.fault.is_some();
+        let total = Points { earned: of(""), most: *most, is_provisional };
+        let accepted = grades.groups.get("").filter(|grade| grade.verdict == Verdict::Ac);
+        let sign = if rule.minimises { -1.0 } else { 1.0 };
+        let merit = accepted.map_or(f64::NEG_INFINITY, |grade| sign * grade.score);
+        Self { groups, total: (!judged.is_empty()).then_some(total), merit, fault: grades.fault }
+    }
+
+    fn sum(groups: Vec<(&'a str, Points)>) -> Self {
+        let add = |sum: Points, group: Points| Points {
+            earned: [sum.earned, group.earned].into_iter().flatten().reduce(|a, b| a + b),
+            most: sum.most + group.most,
+            is_provisional: sum.is_provisional || group.is_provisional,
+        };
+        let total = groups.iter().map(|&(_, points)| points).reduce(add).map(|total| Points {
+            earned: total.earned.or((!total.is_provisional).then_some(0.0)),
+            ..total
+        });
+        let merit = total.and_then(|total| total.earned).unwrap_or(0.0);
+        Self { groups, total, merit, fault: None }
+    }
+}
