@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Desk, Ran, repository};
+use crate::support::{Desk, Ran, installed, repository};
 
 /// The runner or cargo, building without optimisation, which is several times quicker.
 fn build(desk: &Desk, folder: &str, line: &str) -> Ran {
@@ -40,6 +40,9 @@ fn a_new_problem_plays_moves_and_becomes_the_tutorials() {
     let source = desk.read("theirs/coins/src/lib.rs");
     let backup = desk.write("older than any build", &source);
     assert!(source.lines().count() <= 50 && !source.contains("unsafe"));
+    if installed("cargo-fmt") {
+        build(&desk, "theirs/coins", "cargo fmt --check").exits(0);
+    }
     build(&desk, "theirs", "play coins").exits(0).says("building");
     let checked = build(&desk, "theirs", "check coins").exits(0).says("1 program");
     assert!(!checked.stdout.contains("note"), "{}", checked.stdout);
