@@ -206,9 +206,7 @@ impl Tree<'_> {
     /// A group that was not played holds nothing back.
     fn is_met(&mut self, required: &str) -> bool {
         let Some(grade) = self.grade(required) else { return true };
-        let group = self.groups[required];
-        let is_sum = group.rule.as_ref().is_some_and(|rule| rule.total == Total::Sum);
-        grade.passed && (is_sum || !exceeds(group.points, grade.score))
+        grade.passed && !exceeds(self.groups[required].points, grade.score)
     }
 
     fn combine(&self, group: &Scoring, rule: &Rule, members: &[Grade]) -> crate::Result<Grade> {

@@ -4,6 +4,7 @@ mod findings;
 mod inputs;
 mod junk;
 mod mutate;
+pub mod package;
 mod samples;
 mod strategies;
 pub mod submissions;

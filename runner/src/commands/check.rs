@@ -21,7 +21,7 @@ Examples:
   runner check lcs
   runner check ./coins --cases 20 --mutations 100000 --seed 7")]
 pub struct Args {
-    /// A problem's id, or the path of its folder
+    /// A problem's id, or the path of its folder or package
     problem: String,
     /// Inputs to play from each generator, at its default parameters and at its least
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=100_000))]
@@ -48,14 +48,22 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let Args { cases: seeds, mutations, seed, .. } = *args;
     let effort = Effort { seeds, mutations, seed, jobs: args.resources.jobs() };
     let mut findings = Findings::default();
-    let suite = check::plugin(&problem, &setup, &effort, &mut findings)?;
-    check_submissions(args, &problem, &setup, &suite, &mut findings)?;
+    if let Some(package) = &problem.package {
+        let languages = args.programs.languages()?;
+        let wanted = args.programs.wanted(&languages, &setup.limits, effort.jobs)?;
+        check::package::check(package, &setup, &wanted, &mut findings)?;
+    } else {
+        let suite = check::plugin(&problem, &setup, &effort, &mut findings)?;
+        check_submissions(args, &problem, &setup, &suite, &mut findings)?;
+    }
 
     let mut out = BufWriter::new(anstream::stdout());
     if args.json {
         findings.write_json(&mut out, &setup.limits)?;
     } else {
-        let Problem { manifest, folder, .. } = &problem;
+        let Problem { manifest, folder, package } = &problem;
+        let folder =
+            package.as_ref().map_or(folder.to_string(), |it| it.root.given.display().to_string());
         writeln!(out, "{BOLD}{}{BOLD:#} ({})\n", plain(&manifest.title), plain(folder))?;
         findings.write(&mut out, &setup.limits)?;
     }

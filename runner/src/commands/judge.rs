@@ -18,7 +18,7 @@ Examples:
   runner judge lcs --param n=6 --param k=3
   mkfifo pipe && runner judge lcs --input 1.in <pipe | ./sol >pipe")]
 pub struct Args {
-    /// A problem's id, or the path of its folder
+    /// A problem's id, or the path of its folder or package
     problem: String,
     /// Afterwards, show the dialogue on stderr
     #[arg(long)]

@@ -56,7 +56,7 @@ pub fn run() -> Result<Status> {
     match command {
         Command::List(args) => list::run(&args, &problems),
         Command::Show(args) => show::run(&args, &problems),
-        Command::Play(args) => play::run(&args, &problems),
+        Command::Play(args) => play::run(*args, &problems),
         Command::Report(args) => report::run(&args),
         Command::Judge(args) => judge::run(&args, &problems),
         Command::Solve(args) => solve::run(&args, &problems),

@@ -1,7 +1,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::options::{InputArgs, OutputArgs, Replay, ResourceArgs, RuleArgs, SolverArgs};
+use super::options::{
+    InputArgs, InteractorArgs, OutputArgs, Replay, ResourceArgs, RuleArgs, SolverArgs,
+};
 use crate::catalog::{self, Problem};
 use crate::package::Timing;
 use crate::plan::{self, Cases, Shard};
@@ -25,10 +27,13 @@ Examples:
   runner play lcs --strategy insertion --cases 1000 --param n=50
   runner play lcs sol.cpp --param n=10..100:10
   runner play lcs submissions/ --out run --html report.html
-  runner play lcs --input tests/ -- python3 sol.py")]
+  runner play lcs --input tests/ -- python3 sol.py
+  runner play package.zip sol.cpp
+  runner play --interactor judge.cpp sol.cpp --input tests/")]
 pub struct Args {
-    /// A problem's id, or the path of its folder
-    problem: String,
+    /// A problem's id, or the path of its folder or package
+    #[arg(required_unless_present = "interactor")]
+    problem: Option<String>,
     #[command(flatten)]
     solvers: SolverArgs,
     #[command(flatten)]
@@ -37,6 +42,8 @@ pub struct Args {
     rules: RuleArgs,
     #[command(flatten)]
     resources: ResourceArgs,
+    #[command(flatten)]
+    lone: InteractorArgs,
     #[command(flatten)]
     grading: GradingArgs,
     #[command(flatten)]
@@ -57,8 +64,8 @@ struct GradingArgs {
     stop_at_failure: bool,
 }
 
-pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
-    let problem = catalog::find(&args.problem, places)?;
+pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
+    let problem = args.open_problem(places)?;
     let manifest = &problem.manifest;
     let mut solvers = args.solvers.strategies(manifest)?;
     let shard = args.shard(&problem)?;
@@ -119,6 +126,15 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
 }
 
 impl Args {
+    fn open_problem(&mut self, places: &[PathBuf]) -> Result<Problem> {
+        let Some(interactor) = &self.lone.interactor else {
+            return catalog::find(self.problem.as_deref().unwrap_or_default(), places);
+        };
+        // What stands in the problem's place is then the first solver.
+        self.solvers.solver_paths.splice(..0, self.problem.take().map(PathBuf::from));
+        self.lone.open(interactor, !self.inputs.paths.is_empty())
+    }
+
     /// Shards do not speak to each other, so none may leave anything to chance or to its machine.
     fn shard(&self, problem: &Problem) -> Result<Shard> {
         let Some(shard) = self.grading.shard else { return Ok(Shard::WHOLE) };
@@ -146,7 +162,8 @@ impl Args {
     fn replay(&self, places: &[PathBuf]) -> Replay {
         let options =
             [self.rules.arguments(), self.resources.arguments(), self.solvers.programs.arguments()];
-        Replay::new(&self.problem, places, options.concat())
+        let problem = self.lone.word().or(self.problem.clone()).unwrap_or_default();
+        Replay::new(&problem, places, [options.concat(), self.lone.arguments()].concat())
     }
 }
 

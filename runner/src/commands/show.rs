@@ -17,13 +17,18 @@ const STATEMENT: &str = "statement.md";
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  runner show lcs")]
 pub struct Args {
-    /// A problem's id, or the path of its folder
+    /// A problem's id, or the path of its folder or package
     problem: String,
 }
 
 pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let problem = catalog::find(&args.problem, places)?;
     let mut out = BufWriter::new(anstream::stdout());
+    if let Some(package) = &problem.package {
+        package.show(&mut out, &problem.manifest)?;
+        out.flush()?;
+        return Ok(Status::Accepted);
+    }
     match problem.folder.contains(STATEMENT.as_ref()) {
         true => {
             writeln!(out, "{}", escape_lines(problem.folder.read(STATEMENT.as_ref())?.trim_end()))?

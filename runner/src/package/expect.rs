@@ -35,6 +35,8 @@ pub struct Expectation {
     pub score: Option<(f64, f64)>,
     /// Whether it must be accepted as a whole, with less than the best score.
     pub partial: bool,
+    /// Whether less than the best score is as good as a required verdict.
+    pub or_partial: bool,
     /// Some match's message must hold this.
     pub message: Option<String>,
     /// Whether a derived time limit must allow for its matches.
@@ -50,6 +52,11 @@ impl Expectation {
     pub fn failing(required: &[Verdict], tolerated: &[Verdict]) -> Self {
         let permitted = Some([&[Ac], required, tolerated].concat());
         Self { permitted, required: Some(required.into()), ..Self::default() }
+    }
+
+    /// Whether its score is that of this group or case. The name of the whole is empty.
+    pub fn names(&self, name: &str) -> bool {
+        self.scope.as_ref().map_or(name.is_empty(), |pattern| fast_glob::glob_match(pattern, name))
     }
 
     pub fn covers(&self, case: &str) -> bool {

@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex};
 use querent_core::text::excerpt;
 
 use super::tool::Ready;
-use super::{Amendments, JUDGE_TIME, MEMORY, Tool, Workshop, limits};
+use super::{Amendments, Tool, Workshop, judge_limits};
 use crate::process::{Confinement, Keeper};
 use crate::record::Verdict;
 use crate::scoring::Grade;
@@ -65,7 +65,7 @@ impl Grader {
         }
         let workshop =
             Workshop { amendments: &Amendments::default(), confinement: Confinement::On, jobs: 1 };
-        let program = workshop.tools(&[&Tool::at(folder)], &limits(JUDGE_TIME, MEMORY))?.remove(0);
+        let program = workshop.tools(&[&Tool::at(folder)], &judge_limits())?.remove(0);
         drop(keeper);
         Ok(Self { program, keeper: Keeper::new(Confinement::On)?, answers: HashMap::new() })
     }

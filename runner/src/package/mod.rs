@@ -8,9 +8,13 @@ mod archive;
 mod expect;
 mod grader;
 mod icpc;
+mod lone;
+mod missing;
+mod polygon;
 mod prepare;
 mod root;
 mod script;
+mod show;
 mod store;
 mod timing;
 mod tool;
@@ -22,8 +26,9 @@ use std::sync::{Arc, OnceLock};
 pub use amend::Amendments;
 pub use expect::{Expectation, Submission};
 pub use grader::run_grader;
+pub use lone::Lone;
 pub use root::program_files;
-pub use tool::{Tool, Workshop};
+pub use tool::{Ready, Tool, Workshop};
 
 use crate::catalog::manifest::Scoring;
 use crate::catalog::{Folder, Manifest, Problem};
@@ -45,6 +50,8 @@ pub struct Package {
     pub tests: Vec<(String, Test)>,
     /// A tree, or empty for a problem with no scores.
     pub scoring: Vec<Scoring>,
+    /// Its time limit means nothing unless that is [`Timing::Given`].
+    pub limits: Limits,
     pub timing: Timing,
     /// The parts of the statement, as text.
     pub statement: Vec<PathBuf>,
@@ -55,6 +62,7 @@ pub struct Package {
     pub validation: Validation,
     pub amendments: Amendments,
     pub judging: Judging,
+    missing: missing::Missing,
     workspace: OnceLock<(PathBuf, Keeper)>,
 }
 
@@ -103,18 +111,32 @@ pub struct Validated {
 
 /// Whether a folder or a file is meant as a package.
 pub fn is_at(path: &Path) -> bool {
-    archive::is_archive(path) || path.join(icpc::FILE).exists()
+    archive::is_archive(path)
+        || [icpc::FILE, polygon::FILE].iter().any(|file| path.join(file).exists())
 }
 
 /// Whether this is the file that describes the package in its folder.
 pub fn is_description(path: &Path) -> bool {
-    path.ends_with(icpc::FILE)
+    path.ends_with(icpc::FILE) || path.ends_with(polygon::FILE)
 }
 
 /// The package in a folder or an archive, as a problem.
 pub fn open(path: &Path) -> Result<Problem> {
     let root = Root::open(path)?;
-    let (package, title, limits) = icpc::read(root)?;
+    let (package, title, limits) = match [icpc::FILE, polygon::FILE]
+        .map(|file| root.folder.join(file).exists())
+    {
+        [true, _] => icpc::read(root)?,
+        [_, true] => polygon::read(root)?,
+        _ => {
+            let advice = "Name the archive of one problem; unpack that of a whole contest first.";
+            return Err(format!(
+                "{} holds no problem.yaml or problem.xml\n{advice}",
+                path.display()
+            )
+            .into());
+        }
+    };
     package.into_problem(&title, limits)
 }
 
@@ -122,6 +144,11 @@ pub fn open(path: &Path) -> Result<Problem> {
 pub fn answer_beside(input: &Path) -> PathBuf {
     let polygon = PathBuf::from(format!("{}.a", input.display()));
     if polygon.is_file() { polygon } else { input.with_extension("ans") }
+}
+
+/// The usual limits of a package's own programs.
+pub fn judge_limits() -> Limits {
+    limits(JUDGE_TIME, MEMORY)
 }
 
 fn limits(time: f64, memory: u64) -> Limits {
@@ -136,6 +163,8 @@ impl Package {
             root,
             tests: Vec::new(),
             scoring: Vec::new(),
+            limits: judge_limits(),
+            missing: missing::Missing::default(),
             timing: Timing::Given,
             statement: Vec::new(),
             samples: Vec::new(),
@@ -147,9 +176,10 @@ impl Package {
         }
     }
 
-    fn into_problem(self, title: &str, limits: Limits) -> Result<Problem> {
+    fn into_problem(mut self, title: &str, limits: Limits) -> Result<Problem> {
         let checked = limits.check().and_then(|()| self.judging.limits.check());
         checked.map_err(|fault| format!("{}: {fault}", self.root.given.display()))?;
+        self.limits = limits.clone();
         let manifest = Manifest::of_package(&self.root.name, title, limits);
         let folder = Folder::Disk(self.root.folder.clone());
         Ok(Problem { manifest, folder, package: Some(Arc::new(self)) })

@@ -13,7 +13,7 @@ use crate::solver::digest;
 pub const MAX_ENTRIES: usize = 500_000;
 const MAX_PROGRAM_FILES: usize = 10_000;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Root {
     /// The folder or the archive, as the user named it.
     pub given: PathBuf,

@@ -1,11 +1,13 @@
 //! Groups of arguments that several commands share, and what they stand for.
 
 mod inputs;
+mod interactor;
 mod output;
 mod rules;
 mod solvers;
 
 pub use inputs::{Chosen, GeneratorArgs, InputArgs};
+pub use interactor::InteractorArgs;
 pub use output::OutputArgs;
 pub use rules::{ResourceArgs, RuleArgs};
 pub use solvers::{ProgramArgs, SolverArgs};

@@ -88,6 +88,10 @@ impl RuleArgs {
             strategy_seed: resources.strategy_seed.unwrap_or(0),
             confinement,
         };
+        problem
+            .package
+            .iter()
+            .try_for_each(|package| package.complete(&setup, resources.jobs()))?;
         Ok(setup)
     }
 

@@ -30,6 +30,8 @@ pub(in crate::worker) struct Referee<'a> {
     stage: Stage,
     /// Runs the interactor and the checker. It is replaced after a failure of ours.
     keeper: Option<Keeper>,
+    /// After two runs, the checker gets this and not the input of the second.
+    first_input: Option<Vec<u8>>,
 }
 
 /// What follows a pass.
@@ -47,7 +49,7 @@ impl<'a> Referee<'a> {
         stdio: Option<Duplex>,
     ) -> Result<Self> {
         let stage = Stage::new(&interactor.workspace)?;
-        Ok(Self { interactor, setup, starter, stdio, stage, keeper: None })
+        Ok(Self { interactor, setup, starter, stdio, stage, keeper: None, first_input: None })
     }
 
     pub fn run(&mut self, job: &Job) -> Done {
@@ -107,6 +109,8 @@ impl<'a> Referee<'a> {
             self.stage.clear()?;
         }
         self.stage.put(&self.stage.answer(), &test.read_answer()?)?;
+        self.first_input =
+            matches!(self.interactor.passes, Passes::Twice { .. }).then(|| input.clone());
         let mut dialogue = Dialogue::new(keep.detail);
         let mut played = Played::new(Verdict::Ac, "");
         for pass in 1.. {
@@ -309,6 +313,9 @@ impl<'a> Referee<'a> {
                 return Ok(so_far);
             }
         };
+        if let Some(input) = &self.first_input {
+            self.stage.put(&self.stage.input(), input)?;
+        }
         if self.stage.output().symlink_metadata().is_err() {
             self.stage.put(&self.stage.output(), b"")?;
         }

@@ -1,0 +1,198 @@
+//! Polygon's packages, in any of their three kinds: standard, Linux and Windows.
+
+mod testset;
+mod xml;
+
+use std::path::PathBuf;
+
+use super::amend::Include;
+use super::expect::{FAILED, SLOW, WRONG};
+use super::root::Root;
+use super::{
+    Amendments, Expectation, Judging, Package, Submission, entries, file_name, judge_limits,
+    limits, unsupported,
+};
+use crate::limits::Limits;
+use crate::record::Verdict::{Je, Mle};
+use crate::worker::interactor::{Convention, Passes};
+use crate::{Result, files};
+use xml::Element;
+
+pub const FILE: &str = "problem.xml";
+const SECTIONS: [&str; 6] = ["legend", "input", "output", "interaction", "scoring", "notes"];
+
+/// The package, its title and its limits.
+pub fn read(root: Root) -> Result<(Package, String, Limits)> {
+    let text = root.read(FILE.as_ref())?;
+    let document = roxmltree::Document::parse(&text).map_err(|error| {
+        format!(
+            "{}: {error}\nCorrect it, or fetch the package again.",
+            root.given.join(FILE).display()
+        )
+    })?;
+    let problem = Element { node: document.root_element(), root: &root };
+    let mut package = Package::new("Polygon", root.clone(), judging(problem)?);
+    let name = problem.attribute("short-name");
+    if !name.is_empty()
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    {
+        package.root.name = name.into();
+    }
+    let testsets = problem.all("judging/testset");
+    let main = testsets.iter().find(|testset| testset.attribute("name") == "tests");
+    let testset = *main.or(testsets.first()).ok_or_else(|| problem.fault("has no <testset>"))?;
+    let number = |name| testset.needs(name).and_then(|element| element.number(element.text()));
+    let limits =
+        limits(number("time-limit")? / 1000.0, (number("memory-limit")? as u64).div_ceil(1 << 20));
+
+    package.amendments = amendments(problem)?;
+    package.submissions = submissions(problem).map_err(|error| error.to_string());
+    let validators = problem
+        .all("assets/validators/validator")
+        .into_iter()
+        .chain(problem.first("assets/validator"));
+    package.validation.validators = validators.map(Element::tool).collect::<Result<_>>()?;
+    testset::read(&mut package, problem, testset)?;
+    statement(&mut package, problem)?;
+    let title = in_english(problem.all("names/name")).map(|name| name.attribute("value").into());
+    let title = title.unwrap_or(package.root.name.clone());
+    Ok((package, title, limits))
+}
+
+fn judging(problem: Element) -> Result<Judging> {
+    let Some(interactor) = problem.first("assets/interactor") else {
+        let advice = "Only a problem with an <interactor> can be played.";
+        return Err(format!(
+            "{}: this problem is not interactive\n{advice}",
+            problem.file().display()
+        )
+        .into());
+    };
+    let refuse = |thing: String| Err(unsupported(&problem.file(), thing));
+    let judging = problem.needs("judging")?;
+    for (attribute, standard) in [("input-file", "stdin"), ("output-file", "stdout")] {
+        if !["", standard].contains(&judging.attribute(attribute)) {
+            return refuse(format!("the {attribute} `{}`", judging.attribute(attribute)));
+        }
+    }
+    for asset in ["scorer", "arbiter", "strategy", "programs"] {
+        if problem.first(&format!("assets/{asset}")).is_some() {
+            return refuse(format!("<{asset}>"));
+        }
+    }
+    let checker = problem.first("assets/checker");
+    if let Some(kind) =
+        checker.map(|it| it.attribute("type")).filter(|kind| !["", "testlib"].contains(kind))
+    {
+        return refuse(format!("a checker of type `{kind}`"));
+    }
+    let runs: Vec<_> = interactor.all("runs/run").into_iter().map(Element::text).collect();
+    // Before `run-count`, a tag did its job.
+    let is_tagged = problem.all("tags/tag").iter().any(|tag| tag.attribute("value") == "run-twice");
+    let passes = match (judging.attribute("run-count"), &runs[..]) {
+        ("", _) if is_tagged => Passes::Twice { interactive: true },
+        ("" | "1", [] | ["1"]) => Passes::UpTo(1),
+        ("2", [] | ["1"]) => Passes::Twice { interactive: false },
+        ("2", ["1", "2"]) => Passes::Twice { interactive: true },
+        (count, _) => {
+            return refuse(format!(
+                "a run-count of `{count}` with an interactor in the runs {runs:?}"
+            ));
+        }
+    };
+    let (interactor, checker) = (interactor.tool()?, checker.map(Element::tool).transpose()?);
+    if let Some(lost) = checker.iter().chain([&interactor]).find(|tool| !tool.path.is_file()) {
+        return Err(problem.root.missing(&lost.path));
+    }
+    let (convention, limits) = (Convention::Testlib, judge_limits());
+    Ok(Judging { interactor, checker, convention, passes, args: Vec::new(), limits })
+}
+
+/// A resource is for the jury's programs, unless it says that it is for solutions.
+fn amendments(problem: Element) -> Result<Amendments> {
+    let mut amendments = Amendments::default();
+    for resource in problem.all("files/resources/file") {
+        let path = resource.path()?;
+        if !resource.all("assets/asset").iter().any(|asset| asset.attribute("name") == "solution") {
+            let is_code = ["h", "hpp", "py"].contains(&files::extension(&path));
+            amendments.resources.extend(is_code.then_some(path));
+            continue;
+        } else if !path.is_file() {
+            return Err(problem.root.missing(&path));
+        }
+        amendments.texts(&path)?;
+        for kind in resource.attribute("for-types").split(';') {
+            let language = Some(match xml::language(kind.trim()) {
+                "python" | "pypy" => "py".into(),
+                "kotlin" => "kt".into(),
+                "rust" => "rs".into(),
+                other => other.to_owned(),
+            });
+            match amendments.includes.iter_mut().find(|include| include.language == language) {
+                Some(include) => include.paths.push(path.clone()),
+                None => amendments.includes.push(Include { language, paths: vec![path.clone()] }),
+            }
+        }
+    }
+    Ok(amendments)
+}
+
+/// The main solution comes first.
+fn submissions(problem: Element) -> Result<Vec<Submission>> {
+    let mut solutions = problem.all("assets/solutions/solution");
+    solutions.sort_by_key(|solution| solution.attribute("tag") != "main");
+    let mut submissions = Vec::new();
+    for solution in solutions {
+        let expectation = match solution.attribute("tag") {
+            "do-not-run" => continue,
+            "main" | "accepted" => Expectation::accepted(),
+            "wrong-answer" | "presentation-error" => Expectation::failing(WRONG, &[]),
+            "time-limit-exceeded" => Expectation::failing(SLOW, &[]),
+            "time-limit-exceeded-or-accepted" => {
+                Expectation { required: None, ..Expectation::failing(SLOW, &[]) }
+            }
+            "time-limit-exceeded-or-memory-limit-exceeded" => {
+                Expectation::failing(&[SLOW, &[Mle]].concat(), &[])
+            }
+            "memory-limit-exceeded" => Expectation::failing(&[Mle], &[]),
+            "rejected" => Expectation { or_partial: true, ..Expectation::failing(FAILED, &[]) },
+            "failed" => Expectation::failing(&[Je], FAILED),
+            other => return Err(solution.fault(format!("has the unknown tag `{other}`"))),
+        };
+        let tool = solution.tool()?;
+        submissions.push(Submission {
+            name: file_name(&tool.path),
+            tool,
+            entry: None,
+            expectations: vec![expectation],
+        });
+    }
+    Ok(submissions)
+}
+
+fn in_english(elements: Vec<Element>) -> Option<Element> {
+    elements.into_iter().min_by_key(|element| element.attribute("language") != "english")
+}
+
+fn statement(package: &mut Package, problem: Element) -> Result<()> {
+    let mut sources = problem.all("statements/statement");
+    sources.retain(|statement| statement.attribute("type") == "application/x-tex");
+    let Some(source) = in_english(sources) else { return Ok(()) };
+    let sections = PathBuf::from("statement-sections").join(source.attribute("language"));
+    let sections = package.root.inside(&sections)?;
+    package.statement = SECTIONS.map(|name| sections.join(name).with_extension("tex")).into();
+    package.statement.retain(|section| section.is_file());
+    if package.statement.is_empty() {
+        package.statement.extend(Some(source.path()?).filter(|path| path.is_file()));
+    }
+    for file in entries(&sections)? {
+        if let Some(number) = file_name(&file).strip_prefix("example.") {
+            let heading = match number.strip_suffix(".a") {
+                Some(number) => format!("Sample {number}: the solver writes"),
+                None => format!("Sample {number}: the solver reads"),
+            };
+            package.samples.push((heading, file));
+        }
+    }
+    Ok(())
+}
