@@ -11,6 +11,7 @@ mod entropy;
 mod generators;
 mod honest;
 mod insertion;
+mod letters;
 mod merge;
 mod rules;
 mod subsequence;

@@ -4,14 +4,7 @@
 //! LCS(text, word[..y]) for each y, and rises by 0 or 1 at each letter of the word. So a column
 //! fits in a `u128`, and the next one follows from an addition and a few masks.
 
-/// The size of a table indexed by [`slot`].
-pub const SLOTS: usize = 32;
-
-/// A letter's index, from 1 for `a`. No letter has slot 0.
-#[inline]
-pub fn slot(letter: u8) -> usize {
-    usize::from(letter) % SLOTS
-}
+use crate::letters::{SLOTS, slot};
 
 /// A word of at most 128 letters, as the positions of each letter.
 pub struct Pattern([u128; SLOTS]);

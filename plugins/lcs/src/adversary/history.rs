@@ -2,8 +2,9 @@
 
 use querent_core::prelude::*;
 
-use super::edit::{Edit, Letters};
-use crate::subsequence::{Pattern, SLOTS, slot};
+use super::edit::Edit;
+use crate::letters::{Letters, SLOTS, slot};
+use crate::subsequence::Pattern;
 
 #[derive(Default)]
 pub struct History {

@@ -6,6 +6,7 @@ use super::draft::{A, B, Route};
 use super::kernel::batch::Batch;
 use super::kernel::bounds::Workspace;
 use super::*;
+use crate::letters::Letters;
 use crate::subsequence::Pattern;
 
 /// Every instruction set that this processor has.
@@ -38,7 +39,7 @@ fn a_batch_agrees_with_one_word_at_a_time() {
         for (length, count) in [(1, 1), (7, 65), (8, 512), (33, 300), (100, 512)] {
             let words = random_word(length * count, b"abcpqz", &mut rng);
             let query = random_word(rng.usize(1..=100), b"abcpqz", &mut rng);
-            let batch = Batch::new(level, length, &words);
+            let batch = Batch::new(level, length, &words, Letters::of(&words));
             let mut columns = batch.flat();
             batch.extend(&mut columns, &query);
 
@@ -67,7 +68,8 @@ fn verdicts_agree_with_trying_every_interleaving() {
         let pattern = Pattern::new(&query);
         let reply = pattern.lcs(&draft) + rng.usize(..2);
 
-        let (batch, steps) = (Batch::new(level, draft.len(), &draft), rng.usize(..5));
+        let (batch, steps) =
+            (Batch::new(level, draft.len(), &draft, Letters::of(&draft)), rng.usize(..5));
         let mut examiner = workspace.examine(&batch, rests, steps, &query, reply);
         for route in Route::all(rests, steps) {
             let (mut leaf, mut words) = (Vec::new(), Vec::new());

@@ -11,6 +11,7 @@ use crate::entropy::draft::Route;
 use crate::entropy::kernel::batch::Batch;
 use crate::entropy::kernel::bits::Bits;
 use crate::entropy::kernel::bounds::Workspace;
+use crate::letters::Letters;
 
 /// A query and its reply.
 pub struct Clue {
@@ -40,7 +41,7 @@ pub struct Branch {
 
 impl Block {
     pub fn new(drafts: Vec<u8>, length: usize, routes: &[Route], bench: &mut Bench) -> Self {
-        let batch = Batch::new(bench.level, length, &drafts);
+        let batch = Batch::new(bench.level, length, &drafts, Letters::of(&drafts[..length]));
         bench.budget.spend(Work::Position, length);
         let branch = |&route| Branch { route, alive: batch.occupied, pending: 0 };
         let branches = routes.iter().map(branch).collect();

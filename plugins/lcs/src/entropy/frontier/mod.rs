@@ -22,7 +22,7 @@ use super::group::Group;
 use super::kernel::bounds::{MAX_STEPS, Workspace};
 
 /// More leaves let a sweep look further ahead. Each doubling saves about one query a match.
-const ENOUGH_LEAVES: usize = 20_000;
+const ENOUGH_LEAVES: usize = 18_000;
 const MOST_BRANCHES: usize = 300;
 
 pub struct Frontier {

@@ -13,6 +13,7 @@ use crate::entropy::budget::Work;
 use crate::entropy::draft::{self, interleavings};
 use crate::entropy::kernel::batch::Batch;
 use crate::entropy::kernel::bits::LANES;
+use crate::letters::Letters;
 
 /// The batches of words that are tried for one query, and the most if none has fitted.
 const USUAL_BATCHES: usize = 5;
@@ -78,7 +79,7 @@ fn try_batch(frontier: &Frontier, urn: &Urn, to_beat: u16, bench: &mut Bench) ->
     }
     bench.budget.spend(Work::Letter, words.len());
 
-    let batch = Batch::new(bench.level, length, &words);
+    let batch = Batch::new(bench.level, length, &words, Letters::of(&words[..length]));
     let mut misses = [0u16; LANES];
     for clue in frontier.pending_clues() {
         for (miss, reply) in misses.iter_mut().zip(batch.replies(&clue.query)) {

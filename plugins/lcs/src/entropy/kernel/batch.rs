@@ -8,8 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use super::bits::{self, Bits, LANES, Vector};
-use crate::rules::MAX_LETTERS;
-use crate::subsequence::slot;
+use crate::letters::{Letters, SLOTS, slot};
 
 /// The letters read in each pass over a column. Their carries ripple side by side.
 pub const STRIDE: usize = 4;
@@ -19,12 +18,14 @@ pub struct Batch {
     pub length: usize,
     /// For each letter and then each position, the words that have that letter there.
     pub places: Vec<Bits>,
+    /// Where each letter's positions start. Letters that no word has share the empty ones at 0.
+    offsets: [usize; SLOTS],
     pub occupied: Bits,
 }
 
 impl Batch {
-    /// Takes up to [`LANES`] words of the given length, end to end.
-    pub fn new(level: Level, length: usize, words: &[u8]) -> Self {
+    /// Takes up to [`LANES`] words of the given length, end to end. `alphabet` has all their letters.
+    pub fn new(level: Level, length: usize, words: &[u8], alphabet: Letters) -> Self {
         // Eight letters of a word make a row, and transposing gives a vector for each of their bits.
         let mut eights = vec![[Bits::NONE; 64]; length.div_ceil(8)];
         for (lane, word) in words.chunks_exact(length).enumerate() {
@@ -36,7 +37,10 @@ impl Batch {
                 .zip(rows)
                 .for_each(|(eight, row)| eight[lane % 64].0[lane / 64] = row);
         }
-        let mut places = vec![Bits::NONE; MAX_LETTERS * length];
+        let slots: Vec<_> = alphabet.iter().map(slot).collect();
+        let mut offsets = [0; SLOTS];
+        (1..).zip(&slots).for_each(|(row, &slot)| offsets[slot] = row * length);
+        let mut places = vec![Bits::NONE; (1 + slots.len()) * length];
         dispatch!(level, simd => {
             for rows in &mut eights {
                 bits::transpose(simd, rows);
@@ -45,19 +49,19 @@ impl Batch {
                 let low = decode(byte[0].load(simd), byte[1].load(simd));
                 let middle = decode(byte[2].load(simd), byte[3].load(simd));
                 let high = [!byte[4].load(simd), byte[4].load(simd)];
-                for slot in 1..=MAX_LETTERS {
+                for &slot in &slots {
                     let words = low[slot % 4] & middle[slot / 4 % 4] & high[slot / 16];
-                    places[(slot - 1) * length + position] = Bits::of(words);
+                    places[offsets[slot] + position] = Bits::of(words);
                 }
             }
         });
-        Self { level, length, places, occupied: Bits::first(words.len() / length) }
+        Self { level, length, places, offsets, occupied: Bits::first(words.len() / length) }
     }
 
     /// Where a letter's positions start in `places`.
     #[inline]
     pub fn offset(&self, letter: u8) -> usize {
-        (slot(letter) - 1) * self.length
+        self.offsets[slot(letter)]
     }
 
     /// Every word's column for the empty query.

@@ -8,11 +8,11 @@ use fastrand::Rng;
 use super::panel::{BLANK, Panel, Words};
 use crate::entropy::Bench;
 use crate::entropy::budget::Work;
-use crate::subsequence::{SLOTS, slot};
+use crate::letters::{SLOTS, slot};
 
 /// Passes each way. A narrow window has little to find.
-const PASSES: usize = 15;
-const NARROW_PASSES: usize = 8;
+const PASSES: usize = 13;
+const NARROW_PASSES: usize = 6;
 const NARROW: usize = 26;
 const EDITS_PER_LETTER: usize = 4;
 /// The most bits that an edit may lose, at the start.

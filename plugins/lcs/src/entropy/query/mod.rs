@@ -14,7 +14,8 @@ use super::Bench;
 use super::draft::B;
 use super::frontier::sample::Sample;
 use super::group::Group;
-use crate::subsequence::{Pattern, slot};
+use crate::letters::slot;
+use crate::subsequence::Pattern;
 
 /// A merge sweeps while its frontier stands for more words than this.
 const SWEEP_ABOVE: f64 = 3e8;
@@ -30,7 +31,7 @@ pub fn informative(groups: &[Group; 2], samples: &[Sample], total: f64, bench: &
     let window = if total > SWEEP_ABOVE { Window::sweep } else { Window::whole }(groups, samples);
     let mut letters = Vec::new();
     samples.iter().for_each(|sample| window.cut(&sample.word, window.quotas, &mut letters));
-    let words = Words { width: window.width(), letters, ceilings: None };
+    let words = Words { width: window.width(), alphabet: window.alphabet, letters, ceilings: None };
     let query = search(&window, words, samples, bench);
 
     let pattern = Pattern::new(&query);
@@ -52,7 +53,12 @@ pub fn decisive(groups: &[Group; 2], leaves: &[Sample], bench: &mut Bench) -> Wo
         window.cut(&leaf.word, window.settled_quotas(leaf), &mut letters);
         window.cut(&window.with_b_first(leaf), window.quotas, &mut ceilings);
     }
-    let words = Words { width: window.width(), letters, ceilings: Some(ceilings) };
+    let words = Words {
+        width: window.width(),
+        alphabet: window.alphabet,
+        letters,
+        ceilings: Some(ceilings),
+    };
     search(&window, words, leaves, bench)
 }
 

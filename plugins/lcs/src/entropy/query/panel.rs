@@ -5,6 +5,7 @@ use fearless_simd::Level;
 use crate::entropy::information::Entropy;
 use crate::entropy::kernel::batch::Batch;
 use crate::entropy::kernel::bits::Bits;
+use crate::letters::Letters;
 
 /// Pads a word, and matches no letter.
 pub const BLANK: u8 = 0;
@@ -12,6 +13,7 @@ pub const BLANK: u8 = 0;
 /// At most a batch of words of one width, end to end.
 pub struct Words {
     pub width: usize,
+    pub alphabet: Letters,
     /// A query is worth the entropy of its LCS with these.
     pub letters: Vec<u8>,
     /// For each of those, a word that contains it. Each letter that these add to the mean LCS
@@ -27,7 +29,7 @@ impl Words {
     pub fn reversed(&self) -> Self {
         let reverse = |letters: &Vec<u8>| letters.iter().rev().copied().collect();
         let ceilings = self.ceilings.as_ref().map(reverse);
-        Self { width: self.width, letters: reverse(&self.letters), ceilings }
+        Self { letters: reverse(&self.letters), ceilings, ..*self }
     }
 }
 
@@ -41,7 +43,9 @@ pub struct Panel {
 
 impl Panel {
     pub fn new(level: Level, words: &Words) -> Self {
-        let reader = |letters: &Vec<u8>| Reader::new(Batch::new(level, words.width, letters));
+        let reader = |letters: &Vec<u8>| {
+            Reader::new(Batch::new(level, words.width, letters, words.alphabet))
+        };
         Self {
             words: reader(&words.letters),
             ceilings: words.ceilings.as_ref().map(reader),

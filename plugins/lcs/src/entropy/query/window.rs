@@ -9,7 +9,7 @@ use super::panel::BLANK;
 use crate::entropy::draft::{A, B};
 use crate::entropy::frontier::sample::Sample;
 use crate::entropy::group::Group;
-use crate::subsequence::{SLOTS, slot};
+use crate::letters::{Letters, SLOTS, slot};
 
 /// How many letters of each side a sweep looks past the leaves.
 const MARGIN: usize = 1;
@@ -17,6 +17,7 @@ const MARGIN: usize = 1;
 pub struct Window {
     head: Vec<u8>,
     tail: Vec<u8>,
+    pub alphabet: Letters,
     /// The side of each letter.
     pub sides: [usize; SLOTS],
     /// The number of each side's letters that follow the head.
@@ -41,6 +42,7 @@ impl Window {
         Self {
             head: first[..start].to_vec(),
             tail: first[end..].to_vec(),
+            alphabet: Letters::of(first),
             sides,
             after_head: by_side(&first[start..]),
             quotas: by_side(&first[start..end]),
