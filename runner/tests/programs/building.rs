@@ -1,0 +1,247 @@
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::STUNTS;
+use crate::support::{Desk, Ran, installed};
+
+const PLAY: &str = "play lcs --case sample --json";
+const RIGHT_C: &str = "#include <stdio.h>\nint main(void) { puts(\"! bbacba\"); }\n";
+
+fn executable(desk: &Desk, name: &str, text: &str) {
+    // Copied by another process: a file that we had open for writing when another test forked
+    // could not be executed until that child had gone on.
+    let draft = desk.write(&format!("{name}.draft"), text);
+    fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
+    Ran::of(desk.program("cp").arg(&draft).arg(name)).exits(0);
+    fs::remove_file(draft).unwrap();
+}
+
+/// For each language: a tool that it needs, a main file, and a module that gives it the password.
+const TWO_FILES: [(&str, [(&str, &str); 2]); 9] = [
+    (
+        "cc",
+        [
+            (
+                "sol.c",
+                "#include <stdio.h>\n#include \"lib/key.h\"\nint main() { puts(\"! \" KEY); }",
+            ),
+            ("lib/key.h", "#define KEY \"bbacba\""),
+        ],
+    ),
+    (
+        "g++",
+        [
+            (
+                "my sol.cpp",
+                "#include <cstdio>\n#include \"key.hpp\"\nint main() { printf(\"! %s\", key); }",
+            ),
+            ("key.hpp", "auto key = \"bbacba\";"),
+        ],
+    ),
+    (
+        "rustc",
+        [
+            ("1.a.rs", "mod key;\nfn main() { println!(\"! {}\", key::KEY); }"),
+            ("key.rs", "pub const KEY: &str = \"bbacba\";"),
+        ],
+    ),
+    ("python3", [("-sol.py", "import key\nprint('!', key.KEY)"), ("key.py", "KEY = 'bbacba'")]),
+    (
+        "pypy3",
+        [
+            ("sol.py", "#!/usr/bin/env pypy3\nimport __pypy__, key\nprint('!', key.KEY)"),
+            ("key.py", "KEY = 'bbacba'"),
+        ],
+    ),
+    (
+        "node",
+        [("sol.js", "console.log('!', require('./key'))"), ("key.js", "module.exports = 'bbacba'")],
+    ),
+    (
+        "javac",
+        [
+            (
+                "sol.java",
+                "package a.b; public class Main { public static void main(String[] a) { System.out.println(\"! \" + c.Key.KEY); } }",
+            ),
+            (
+                "c/Key.java",
+                "package c; public class Key { public static String KEY = \"bbacba\"; }",
+            ),
+        ],
+    ),
+    (
+        "kotlinc",
+        [
+            ("sol.kt", "fun main() { println(\"! \" + key()) }"),
+            ("other.kt", "fun key() = \"bbacba\""),
+        ],
+    ),
+    (
+        "go",
+        [
+            (
+                "sol.go",
+                "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"! \" + key) }",
+            ),
+            ("other.go", "package main\nconst key = \"bbacba\""),
+        ],
+    ),
+];
+
+#[test]
+fn each_language_builds_a_source_with_its_module_as_windows_saves_them() {
+    let desk = Desk::new();
+    let mut play = desk.command(PLAY);
+    let mut expected = 0;
+    for (tool, files) in TWO_FILES.iter().filter(|(tool, _)| installed(tool)) {
+        let [main, _] = files.map(|(name, text)| {
+            desk.write(
+                &format!("{tool}/{name}"),
+                format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")),
+            )
+        });
+        play.arg(main);
+        expected += 1;
+    }
+    play.arg(desk.write("sol.sh", "\u{feff}echo '!' \\\r\nbbacba\r\n"));
+    assert_eq!(Ran::of(&mut play).exits(0).verdicts().len(), expected + 1);
+}
+
+#[test]
+fn a_folder_holds_sources_executables_and_programs_of_several_files() {
+    let desk = Desk::new();
+    desk.write("class/ada.c", RIGHT_C);
+    desk.write("class/bob/key.c", "const char *key = \"! bbacba\";");
+    desk.write(
+        "class/bob/start.c",
+        "#include <stdio.h>\nextern const char *key;\nint main(void) { puts(key); }",
+    );
+    desk.write("class/cy.c", "int main(void) { return oops; }");
+    executable(&desk, "class/dee", "#!/usr/bin/env sh\necho ! bbacba\n");
+    desk.write("class/notes.txt", "");
+    let ran = desk
+        .run(&format!("{PLAY} class --strategy insertion"))
+        .exits(1)
+        .says("notes.txt is not a solver");
+    let solvers: Vec<_> =
+        ran.lines("summary").iter().map(|line| line["solver"].to_string()).collect();
+    assert_eq!(
+        solvers.join(" "),
+        r#""insertion" "class/ada.c" "class/bob" "class/cy.c" "class/dee""#
+    );
+    assert_eq!(ran.verdicts(), ["AC", "AC", "AC", "CE", "AC"]);
+    ran.says("cy.c:1:").says("oops");
+}
+
+#[test]
+fn a_command_reads_the_files_that_it_names() {
+    let desk = Desk::new();
+    desk.write("my sol.sh", "echo ! \"$(cat \"$1\")\"");
+    desk.write("key.txt", "bbacba");
+    Ran::of(desk.command(PLAY).args(["--", "sh", "my sol.sh", "key.txt"])).exits(0);
+    Ran::of(desk.command(PLAY).arg("--").arg(&*STUNTS).arg("none")).exits(0);
+    if installed("python3") {
+        desk.write("sol.py", "import json, fractions\nprint('! bbacba')");
+        desk.run(&format!("{PLAY} -- python3 sol.py")).exits(0);
+    }
+    desk.run(&format!("{PLAY} -- no-such-program"))
+        .exits(2)
+        .says("`no-such-program` is not an executable");
+}
+
+#[test]
+fn a_source_cannot_include_another_solver_of_the_run() {
+    let desk = Desk::new();
+    desk.write("ada.c", RIGHT_C);
+    desk.write("copycat.c", "#include \"ada.c\"\n");
+    assert_eq!(desk.run(&format!("{PLAY} copycat.c")).verdicts(), ["AC"]);
+    assert_eq!(desk.run(&format!("{PLAY} copycat.c ada.c")).verdicts(), ["CE", "AC"]);
+}
+
+#[test]
+fn a_build_is_cached_until_its_source_header_flags_or_compiler_change() {
+    let desk = Desk::new();
+    executable(
+        &desk,
+        "tools/bin/mycc",
+        "#!/bin/sh\n[ \"$1\" = --version ] && exec cat \"$0.version\"\nexec cc \"$@\"\n",
+    );
+    desk.write("tools/bin/mycc.version", "1");
+    desk.write("languages.toml", "[c]\ntools = [\"mycc\"]\n");
+    desk.write(
+        "sol.c",
+        "#include <stdio.h>\n#include \"key.h\"\nint main(void) { puts(\"! \" KEY); }",
+    );
+    desk.write("key.h", "#define KEY \"bbacba\"");
+    let play = || {
+        let path =
+            format!("{}:{}", desk.path("tools/bin").display(), std::env::var("PATH").unwrap());
+        let mut play =
+            desk.command("play ./problem --input 1.in --json sol.c --languages languages.toml");
+        Ran::of(play.env("PATH", path).env("XDG_CACHE_HOME", desk.path("cache")))
+            .verdicts()
+            .concat()
+    };
+    let builds = || fs::read_dir(desk.path("cache/querent/builds")).unwrap().count();
+    desk.write("1.in", "6 3 bbacba");
+    std::os::unix::fs::symlink(
+        crate::support::repository().join("problems/lcs"),
+        desk.path("problem"),
+    )
+    .unwrap();
+
+    let racing = std::thread::scope(|scope| {
+        [(); 3].map(|()| scope.spawn(play)).map(|run| run.join().unwrap())
+    });
+    assert_eq!((racing, builds()), (["AC"; 3].map(String::from), 1));
+    desk.write("unrelated.h", "");
+    assert_eq!((play(), builds()), ("AC".into(), 1));
+    desk.write("key.h", "#define KEY \"aaaaaa\"");
+    assert_eq!((play(), builds()), ("WA".into(), 2));
+    desk.write("tools/bin/mycc.version", "2");
+    assert_eq!((play(), builds()), ("WA".into(), 3));
+    desk.write(
+        "languages.toml",
+        "[c]\ntools = [\"mycc\"]\ncompile = [\"{tool}\", \"-osolver\", \"{sources}\"]",
+    );
+    assert_eq!((play(), builds()), ("WA".into(), 4));
+}
+
+#[test]
+fn a_missing_or_broken_compiler_is_not_the_solvers_fault() {
+    let desk = Desk::new();
+    desk.write("sol.c", RIGHT_C);
+    desk.write("sol.sh", "echo ! bbacba");
+    for (table, complaint) in [
+        ("tools = [\"no-such-cc\"]", "needs `no-such-cc`"),
+        (
+            "compile = [\"{tool}\", \"--no-such-flag\", \"{sources}\"]",
+            "cannot build even an empty program",
+        ),
+    ] {
+        desk.write(".config/querent/languages.toml", format!("[c]\n{table}"));
+        let ran = desk
+            .run(&format!("{PLAY} sol.c sol.sh"))
+            .exits(2)
+            .says("sol.c was not played")
+            .says(complaint);
+        assert_eq!(ran.verdicts(), ["AC"]);
+    }
+}
+
+#[test]
+fn a_user_can_add_a_language() {
+    let desk = Desk::new();
+    desk.write("more.toml", "[text]\nextensions = [\"txt\"]\ntools = [\"cat\"]\nrun = [\"{tool}\", \"{folder}/{main}\"]");
+    desk.write("sol.txt", "! bbacba");
+    desk.run(&format!("{PLAY} sol.txt"))
+        .exits(2)
+        .says("neither executable nor in a known language");
+    desk.run(&format!("{PLAY} sol.txt --languages more.toml")).exits(0);
+    desk.write("more.toml", "[text]\nextension = [\"txt\"]");
+    desk.run(&format!("{PLAY} sol.txt --languages more.toml"))
+        .exits(2)
+        .says("more.toml:2:1")
+        .says("Did you mean `extensions`?");
+}

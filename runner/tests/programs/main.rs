@@ -1,0 +1,32 @@
+//! Judging programs: building them, their verdicts, their confinement, and what is left afterwards.
+
+mod building;
+mod cleanup;
+mod confinement;
+#[path = "../support/mod.rs"]
+mod support;
+mod verdicts;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+static STUNTS: LazyLock<PathBuf> = LazyLock::new(|| compile("stunts"));
+static TRESPASS: LazyLock<PathBuf> = LazyLock::new(|| compile("trespass"));
+
+fn compile(name: &str) -> PathBuf {
+    let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    // Renamed into place, because another test process may be running the old one.
+    let fresh = built.with_extension(std::process::id().to_string());
+    let source = support::fixture(&format!("{name}.c"));
+    assert!(
+        Command::new("cc")
+            .args(["-w", "-pthread", "-o"])
+            .args([&fresh, &source])
+            .status()
+            .unwrap()
+            .success()
+    );
+    std::fs::rename(fresh, &built).unwrap();
+    built
+}

@@ -1,0 +1,181 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::STUNTS;
+use crate::support::{Desk, Ran, fixture, installed};
+
+/// Plays the zoo's programs with these extensions, each of which is in the folder of its verdict.
+fn zoo_gets_its_verdicts(extensions: &[&str]) {
+    let folders = std::fs::read_dir(fixture("zoo")).unwrap().map(|folder| folder.unwrap().path());
+    let files =
+        folders.flat_map(|folder| folder.read_dir().unwrap()).map(|file| file.unwrap().path());
+    let programs: Vec<_> = files
+        .filter(|file| {
+            extensions.iter().any(|&wanted| file.extension().unwrap_or_default() == wanted)
+        })
+        .collect();
+    let desk = Desk::new();
+    let ran = Ran::of(desk.command("play lcs --case sample --json --jobs 4").args(&programs));
+    let matches = ran.lines("match");
+    assert!(!programs.is_empty() && matches.len() == programs.len(), "{ran:?}");
+    for (program, line) in programs.iter().zip(matches) {
+        assert!(program.parent().unwrap().ends_with(line["verdict"].as_str().unwrap()), "{line}");
+    }
+}
+
+#[test]
+fn the_zoo_in_c_rust_and_shell_gets_its_verdicts() {
+    zoo_gets_its_verdicts(&["c", "rs", "sh"]);
+}
+
+#[test]
+fn the_zoo_in_other_languages_gets_its_verdicts() {
+    let languages = [("g++", "cpp"), ("python3", "py"), ("javac", "java"), ("node", "js")];
+    let extensions: Vec<_> = languages
+        .iter()
+        .filter(|(tool, _)| installed(tool))
+        .map(|(_, extension)| *extension)
+        .collect();
+    if !extensions.is_empty() {
+        zoo_gets_its_verdicts(&extensions);
+    }
+}
+
+#[test]
+fn a_crash_right_after_a_message_always_gets_one_verdict_even_under_load() {
+    let finished = AtomicBool::new(false);
+    let runs = std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| while !finished.load(Ordering::Relaxed) {});
+        }
+        let racy =
+            [("WA", "invalid_then_abort.c"), ("RTE", "half_query_crash.c"), ("AC", "plain_c.c")];
+        let runs = racy.map(|(verdict, file)| {
+            let desk = Desk::new();
+            let mut play =
+                desk.command("play lcs --param n=6 --param k=2 --cases 200 --seed 1 --json");
+            (verdict, play.arg(fixture(&format!("zoo/{verdict}/{file}"))).output())
+        });
+        finished.store(true, Ordering::Relaxed);
+        runs
+    });
+    for (verdict, output) in runs {
+        let lines = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert_eq!(lines.matches(&format!(r#""verdict":"{verdict}""#)).count(), 200, "{lines}");
+    }
+}
+
+/// Each row is a stunt, its verdict, and part of the explanation.
+fn stunts_get(limits: &str, rows: &[(&str, &str, &str)]) {
+    std::thread::scope(|scope| {
+        for &(stunt, verdict, explanation) in rows {
+            scope.spawn(move || {
+                let desk = Desk::new();
+                let mut play = desk.command(&format!("play lcs --case sample --json {limits} --"));
+                let ran = Ran::of(play.arg(&*STUNTS).args(stunt.split(' ')));
+                assert_eq!(ran.verdicts(), [verdict], "{stunt}: {ran:?}");
+                ran.exits((verdict != "AC").into()).says(explanation);
+            });
+        }
+    });
+}
+
+#[test]
+fn a_token_is_complete_when_whitespace_or_a_clean_exit_ends_it() {
+    stunts_get(
+        "",
+        &[
+            ("cut-wrong-answer", "RTE", "SIGABRT"),
+            ("clean-wrong-answer", "WA", "wrong answer `! aaaaaa`"),
+            ("long-token-then-wait", "WA", "far too long"),
+            ("byte-by-byte", "AC", r#""queries":1,"#),
+            ("surplus-then-crash", "RTE", "`more` after the end"),
+            ("closed-stdin", "AC", r#""queries":2,"#),
+            ("closed-stdout", "AC", ""),
+        ],
+    );
+}
+
+#[test]
+fn waiting_for_the_judge_is_idle_without_waiting_for_a_limit() {
+    // The stunts' own alarm would end them long before this limit.
+    stunts_get(
+        "--time-limit 1000",
+        &[
+            ("no-newline", "IDLE", "no newline"),
+            ("idle-in-poll", "IDLE", "flush"),
+            ("idle-in-select", "IDLE", "flush"),
+            ("idle-in-epoll", "IDLE", "flush"),
+            ("idle-in-thread", "IDLE", "flush"),
+            ("idle-in-child", "IDLE", "flush"),
+            ("timed-poll", "AC", ""),
+            ("thinks-while-listening", "AC", ""),
+        ],
+    );
+}
+
+#[test]
+fn time_is_summed_over_children_and_sleep_has_its_own_limit() {
+    stunts_get(
+        "--time-limit 0.3",
+        &[
+            ("idle-beside-timer", "IDLE", "flush"),
+            ("stops", "TLE", "wall limit of 1.6s"),
+            ("dawdles", "TLE", "wall limit"),
+            ("busy-children", "TLE", "0.3 s of CPU"),
+            ("unwaited-children", "TLE", "0.3 s of CPU"),
+        ],
+    );
+}
+
+#[test]
+fn memory_is_the_peak_that_is_resident() {
+    stunts_get(
+        "--memory-limit 64 --time-limit 20",
+        &[
+            ("spike", "MLE", "64 MiB"),
+            ("spike-in-child", "MLE", "64 MiB"),
+            ("memory-in-three", "MLE", "64 MiB"),
+            ("endless-recursion", "MLE", "64 MiB"),
+            ("shares-memory", "AC", ""),
+            ("address-space", "AC", ""),
+        ],
+    );
+}
+
+#[test]
+fn the_judges_memory_is_never_the_solvers() {
+    let desk = Desk::new();
+    desk.write("quits.c", "int main(void) { return 0; }");
+    let ran = desk.run("play ternary quits.c --param n=1000000 --cases 3 --seed 1 --memory-limit 2 --jobs 1 --json");
+    assert_eq!(ran.verdicts(), ["WA"; 3]);
+}
+
+#[test]
+fn tasks_and_files_have_caps() {
+    stunts_get(
+        "--time-limit 20",
+        &[
+            ("forks 50", "AC", ""),
+            ("threads 50", "AC", ""),
+            ("forks 300", "RTE", "more than 256 processes and threads"),
+            ("threads 300", "RTE", "more than 256 processes and threads"),
+            ("huge-file", "RTE", "SIGXFSZ"),
+            ("many-files", "OLE", "64 MiB of files"),
+        ],
+    );
+}
+
+#[test]
+fn a_solvers_text_cannot_drive_the_terminal() {
+    let desk = Desk::new();
+    let name = desk.path("\x1b[31m");
+    std::os::unix::fs::symlink(&*STUNTS, &name).unwrap();
+    for options in ["", "--transcript", "--json"] {
+        let ran = Ran::of(
+            desk.command(&format!("play lcs --case sample {options} --")).arg(&name).arg("escapes"),
+        )
+        .exits(1);
+        assert!(!ran.stdout.contains(['\x1b', '\x07']), "{ran:?}");
+        ran.says(r"x1b[2J");
+    }
+}
