@@ -169,7 +169,8 @@ pub fn escape(text: &str) -> String {
             '<' => latex += "\\textless{}",
             '>' => latex += "\\textgreater{}",
             '|' => latex += "\\textbar{}",
-            '`' => latex += "\\textasciigrave{}",
+            // Beside another, or after `!` or `?`, it would become one mark with that.
+            '`' => latex += "{`}",
             '\t' => latex.push(' '),
             _ if letter.is_control() && letter != '\n' => {}
             _ => latex.push(letter),
@@ -184,7 +185,7 @@ fn prose(text: &str) -> String {
     signs.into_iter().fold(escape(text), |latex, (plain, sign)| latex.replace(plain, sign))
 }
 
-/// TeX would join `--` into a dash, and `!` or `?` with a backtick into a Spanish mark.
+/// TeX would join `--` into a dash.
 fn typewriter(code: &str) -> String {
     format!("\\texttt{{{}}}", escape(code).replace("--", "-{}-").replace("--", "-{}-"))
 }
