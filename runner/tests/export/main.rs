@@ -5,6 +5,7 @@
 mod contents;
 mod destination;
 mod peers;
+mod playback;
 mod programs;
 #[path = "../support/mod.rs"]
 mod support;
