@@ -52,7 +52,14 @@ enum Command {
 }
 
 pub fn run() -> Result<Status> {
-    let Cli { command, problems } = Cli::parse();
+    run_with(std::env::args_os())
+}
+
+/// `words` is a whole command line, the program's name first.
+pub fn run_with(
+    words: impl IntoIterator<Item: Into<std::ffi::OsString> + Clone>,
+) -> Result<Status> {
+    let Cli { command, problems } = Cli::parse_from(words);
     match command {
         Command::List(args) => list::run(&args, &problems),
         Command::Show(args) => show::run(&args, &problems),

@@ -4,7 +4,7 @@ mod data;
 mod destination;
 mod grading;
 mod image;
-mod latex;
+pub mod latex;
 mod metadata;
 mod naming;
 mod programs;
