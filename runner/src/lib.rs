@@ -19,6 +19,7 @@ pub mod report;
 pub mod scoring;
 pub mod solver;
 pub mod store;
+pub mod stress;
 pub mod tournament;
 pub mod worker;
 

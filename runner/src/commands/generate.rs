@@ -1,11 +1,11 @@
 use std::io::{Write, stdout};
 use std::ops::ControlFlow;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
-use super::options::{InputArgs, RuleArgs};
+use super::options::{InputArgs, RuleArgs, save_case};
 use crate::report::style;
 use crate::worker::{Job, Pool};
-use crate::{Result, Status, catalog, files};
+use crate::{Result, Status, catalog};
 
 /// Print a generated input
 ///
@@ -37,7 +37,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     Pool::start(RuleArgs::default_setup(&problem)?, 1)?.run(jobs, |case, done| {
         let text = done.into_input(|| case.origin())?;
         match &args.out {
-            Some(folder) => save(folder, &case.name, &text)?,
+            Some(folder) => save_case(folder, &case.name, &text)?,
             None => stdout().write_all(text.as_bytes())?,
         }
         Ok(ControlFlow::Continue(()))
@@ -50,19 +50,4 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
         ));
     }
     Ok(Status::Accepted)
-}
-
-fn save(folder: &Path, name: &str, text: &str) -> Result<()> {
-    let name = PathBuf::from(format!("{name}.in"));
-    let path = folder.join(
-        name.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>(),
-    );
-    if std::fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {
-        return Err(format!(
-            "{} holds another input\nRemove it, or choose another --out.",
-            path.display()
-        )
-        .into());
-    }
-    Ok(files::write(&path, text)?)
 }

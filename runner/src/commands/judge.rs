@@ -6,7 +6,7 @@ use crate::process::Confinement;
 use crate::record::Verdict;
 use crate::report::{style, write_transcript};
 use crate::worker::{Detail, Job, Keep, Pool};
-use crate::{Result, Status, catalog};
+use crate::{Result, Status, catalog, files};
 
 /// Be the judge on stdin and stdout, for one input
 ///
@@ -26,6 +26,9 @@ pub struct Args {
     /// Run a package's programs with all your rights. Only for a package that you trust
     #[arg(long)]
     unconfined: bool,
+    /// Afterwards, write the input to this file; with an adversary, the one that it ends on
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     inputs: InputArgs,
     #[command(flatten)]
@@ -56,7 +59,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     }
     let keep = Keep {
         detail: if args.transcript { Detail::Whole } else { Detail::Least },
-        final_input: false,
+        final_input: args.save.is_some(),
     };
     let played = pool
         .run_one(Job::Judge { input: case.input.clone(), keep })?
@@ -80,5 +83,13 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     }
     // The exit status must give the verdict even if nobody reads stderr.
     let _ = anstream::stderr().write_all(&report);
+    if let Some(path) = &args.save {
+        let unchanged = Job::Input { input: case.input.clone(), want_text: true };
+        let text = match played.final_input {
+            Some(text) => text,
+            None => pool.run_one(unchanged)?.into_input(|| case.origin())?,
+        };
+        files::write(path, text)?;
+    }
     Ok(verdict.status())
 }

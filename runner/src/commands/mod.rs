@@ -12,6 +12,7 @@ mod play;
 mod report;
 mod show;
 mod solve;
+mod stress;
 
 use std::path::PathBuf;
 
@@ -45,6 +46,7 @@ enum Command {
     Judge(judge::Args),
     Solve(solve::Args),
     Gen(generate::Args),
+    Stress(Box<stress::Args>),
     New(new::Args),
     Check(check::Args),
     Export(export::Args),
@@ -69,6 +71,7 @@ pub fn run_with(
         Command::Solve(args) => solve::run(&args, &problems),
         Command::Gen(args) => generate::run(&args, &problems),
         Command::New(args) => new::run(&args, &problems),
+        Command::Stress(args) => stress::run(&args, &problems),
         Command::Check(args) => check::run(&args, &problems),
         Command::Export(args) => export::run(&args, &problems),
         Command::Completions(args) => completions::run(&args),

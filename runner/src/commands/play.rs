@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::options::{
-    InputArgs, InteractorArgs, OutputArgs, Replay, ResourceArgs, RuleArgs, SolverArgs,
+    InputArgs, InteractorArgs, OutputArgs, Replay, ResourceArgs, RuleArgs, SaveArgs, SolverArgs,
 };
 use crate::catalog::{self, Problem};
 use crate::package::Timing;
@@ -38,6 +38,8 @@ pub struct Args {
     solvers: SolverArgs,
     #[command(flatten)]
     inputs: InputArgs,
+    #[command(flatten)]
+    save: SaveArgs,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -93,13 +95,15 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
     solvers.extend(roster.solvers);
 
     let (cases, replay) = (&chosen.cases, args.replay(places));
+    let names = solvers.iter().map(|solver| solver.name.as_str());
+    let mut final_inputs = args.save.prepare(names, cases.len())?;
     let tournament = Tournament {
         problem: &manifest.id,
         solvers: &solvers,
         cases,
         shard,
         stop_at_failure: args.grading.stop_at_failure,
-        keep: Keep { detail: args.detail(), final_input: false },
+        keep: Keep { detail: args.detail(), final_input: final_inputs.are_wanted() },
     };
     let scope = scope(&tournament, &heading, &problem)?;
     let progress = Progress::new("playing", tournament.matches());
@@ -120,9 +124,12 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
     let stored = store.map(begin).transpose()?;
     tournament.play(&mut pool, stored, &progress, |place, record| {
         let again = || replay.command(&solvers[place.solver], &cases.get(place.case).arguments());
+        final_inputs.save(&record)?;
         report.add(place, record, &again)
     })?;
-    Ok(report.finish(&roster.skipped)?.status)
+    let status = report.finish(&roster.skipped)?.status;
+    final_inputs.finish();
+    Ok(status)
 }
 
 impl Args {

@@ -1,6 +1,7 @@
 //! The cases of a run.
 
 mod random;
+mod recipe;
 mod replay;
 mod shard;
 mod suite;
@@ -8,10 +9,12 @@ pub mod sweep;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use random::{Stream, case_seed, fresh_seed};
+pub use recipe::{Recipe, Recording, Style, Tape};
 pub use replay::Replay;
 pub use shard::{Place, Shard};
 pub use suite::{samples, suite};
@@ -33,6 +36,8 @@ pub enum Input {
         params: Params,
         seed: u64,
     },
+    /// What a search made of a generator's draws.
+    Drawn(Arc<Recipe>),
     /// One of a package's own.
     Test(Box<Test>),
 }
@@ -66,7 +71,9 @@ impl Case {
         match &self.input {
             _ if self.in_suite => vec!["--case".into(), self.name.clone()],
             Input::File(path) => vec!["--input".into(), path.display().to_string()],
-            Input::Text(_) | Input::Test(_) => vec!["--input".into(), self.name.clone()],
+            Input::Text(_) | Input::Drawn(_) | Input::Test(_) => {
+                vec!["--input".into(), self.name.clone()]
+            }
             Input::Generated { generator, params, seed } => {
                 let mut arguments = vec!["--generator".into(), generator.clone()];
                 for (name, value) in params {
@@ -82,7 +89,7 @@ impl Case {
     pub fn origin(&self) -> String {
         match &self.input {
             Input::File(path) => path.display().to_string(),
-            Input::Text(_) | Input::Test(_) => self.name.clone(),
+            Input::Text(_) | Input::Drawn(_) | Input::Test(_) => self.name.clone(),
             Input::Generated { .. } => format!("{} ({})", self.name, self.arguments().join(" ")),
         }
     }

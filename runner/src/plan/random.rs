@@ -31,6 +31,35 @@ impl Stream {
     pub fn draw(&mut self, max: u64) -> u64 {
         ((u128::from(self.0.next_u64()) * (u128::from(max) + 1)) >> 64) as u64
     }
+
+    pub fn one_in(&mut self, chances: u64) -> bool {
+        self.draw(chances - 1) == 0
+    }
+
+    /// An index below `len`, which must not be 0.
+    pub fn index(&mut self, len: usize) -> usize {
+        self.draw(len as u64 - 1) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.index(items.len())]
+    }
+
+    /// A number in `0..=max` that is as likely to have few digits as many.
+    pub fn skewed(&mut self, max: u64) -> u64 {
+        let bits = self.draw(u64::from(u64::BITS - max.leading_zeros()));
+        let most = ((1_u128 << bits) - 1) as u64;
+        let least = most - most / 2;
+        least + self.draw(most.min(max) - least)
+    }
+
+    /// A number in `0..=max` at one of its ends, or beside a power of 2 or 10.
+    pub fn edge(&mut self, max: u64) -> u64 {
+        let base: u64 = self.pick(&[2, 2, 10]);
+        let power = base.pow(self.draw(max.max(1).ilog(base).into()) as u32);
+        let inside = self.pick(&[power.saturating_sub(2), power - 1, power, power + 1]);
+        self.pick(&[0, 0, 1, max, max, max.saturating_sub(1), max / 2, inside, inside]).min(max)
+    }
 }
 
 /// The seed of a run's case. The first is the run's own, so `--seed` alone can replay any case.

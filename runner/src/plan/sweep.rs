@@ -50,6 +50,11 @@ impl Values {
         self.spans.iter().fold((i64::MAX, i64::MIN), widen)
     }
 
+    /// Whether it is one range that leaves no value out.
+    pub fn is_interval(&self) -> bool {
+        matches!(self.spans[..], [Span { step: Step::Add(1), .. }])
+    }
+
     pub fn is_several(&self) -> bool {
         self.iter().nth(1).is_some()
     }

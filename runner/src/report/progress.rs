@@ -10,8 +10,16 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(activity: &'static str, total: usize) -> Self {
-        let style =
-            ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len}, {eta} left {wide_msg}");
+        Self::start(activity, total, "{prefix} [{bar:30}] {pos}/{len}, {eta} left {wide_msg}")
+    }
+
+    /// A count of matches whose total is not known.
+    pub fn endless(activity: &'static str) -> Self {
+        Self::start(activity, 0, "{prefix}: {human_pos} matches in {elapsed}  {wide_msg}")
+    }
+
+    fn start(activity: &'static str, total: usize, template: &str) -> Self {
+        let style = ProgressStyle::with_template(template);
         let bar = ProgressBar::new(total as u64)
             .with_style(style.expect("the template is valid").progress_chars("=> "))
             .with_prefix(activity)

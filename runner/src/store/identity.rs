@@ -141,7 +141,7 @@ fn listed(case: Case) -> Result<Series> {
         Input::File(path) => digest([files::read_text(path, MAX_INPUT_MIB)?.as_bytes()]),
         Input::Text(text) => digest([text.as_bytes()]),
         Input::Test(test) => test.digest()?,
-        generated @ Input::Generated { .. } => key(generated)?,
+        generated @ (Input::Generated { .. } | Input::Drawn(_)) => key(generated)?,
     };
     let source = Source::Listed { arguments: case.arguments() };
     Ok(Series { key: key(&(&case.name, contents))?, name: case.name, source })

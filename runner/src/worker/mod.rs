@@ -1,6 +1,7 @@
 //! Worker processes, and the jobs that they do. The runner's side is the [`Pool`]; a worker's own
 //! side starts at [`serve`].
 
+mod drafting;
 mod hosts;
 pub mod interactor;
 mod pool;
@@ -22,8 +23,9 @@ pub use queue::Sieve;
 pub use serve::serve;
 pub use trials::{Compared, Difference, Trial};
 
+use crate::catalog::manifest::Params;
 use crate::limits::Limits;
-use crate::plan::Input;
+use crate::plan::{Input, Recipe, Recording};
 use crate::plugin::Location;
 use crate::process::Confinement;
 use crate::record::Played;
@@ -60,6 +62,11 @@ pub enum Job {
     Solve { strategy: String, keep: Keep },
     /// One of the trials of `runner check`, on a valid input.
     Trial { input: Input, trial: Trial },
+    /// Runs a generator. Gives [`Done::Recorded`].
+    Record(Arc<Recipe>),
+    /// Looks for draws, and one of `choices`, from which a generator makes `target`. Gives
+    /// [`Done::Recorded`] with the nearest that it found.
+    Imitate { generator: String, choices: Vec<Params>, target: Arc<str> },
 }
 
 /// What to keep of a match beside its figures.
@@ -87,6 +94,7 @@ pub enum Done {
     Input(String),
     Played(Played),
     Compared(Compared),
+    Recorded(Recording),
     /// The input is invalid, or its generator refuses the parameters.
     BadInput(String),
     /// The plugin failed before there was a match to give `JE` for.

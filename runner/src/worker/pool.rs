@@ -153,9 +153,10 @@ impl Pool {
             let busy = self.workers.iter().flatten().filter(|worker| !worker.batch.is_empty());
             let links: Vec<_> = busy.map(|worker| worker.link.as_fd()).collect();
             match (links.is_empty(), delivered) {
+                // The source may have more jobs now that it has seen results.
+                (_, true) => {}
                 (true, false) => return Ok(()),
-                (true, true) => {}
-                (false, _) => self.collect(wait_for_any(&links, TICK)?, &mut queue)?,
+                (false, false) => self.collect(wait_for_any(&links, TICK)?, &mut queue)?,
             }
         }
     }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use querent_core::abi::Library;
 use querent_core::host::{Operation, Outcome, Request, Status};
 
+use super::drafting::Drafter;
 use super::hosts::{Arena, Outsider, Peer, Supervised, Workshop};
 use super::interactor::Referee;
 use super::starter::Starter;
@@ -41,7 +42,7 @@ struct Called {
 }
 
 /// A job that could not be done.
-enum Halt {
+pub(super) enum Halt {
     BadInput(String),
     Failed(String),
 }
@@ -140,6 +141,10 @@ impl Worker<'_> {
             Job::Solve { strategy, keep } => {
                 self.face_outsider(Request { strategy, ..Request::new(Operation::Solve) }, *keep)?
             }
+            Job::Record(recipe) => return self.drafter().record(recipe).map(Done::Recorded),
+            Job::Imitate { generator, choices, target } => {
+                return self.drafter().imitate(generator, choices, target).map(Done::Recorded);
+            }
             Job::Trial { input, trial } => {
                 let Self { library, setup, board, .. } = &*self;
                 let stage = Stage { library: *library, setup, baton: &board.baton };
@@ -159,11 +164,16 @@ impl Worker<'_> {
                 Err(error) => Err(Halt::BadInput(error.source.to_string())),
             },
             Input::Test(_) => Err(Halt::Failed("a plugin was given a package's test".into())),
+            Input::Drawn(recipe) => self.drafter().text(recipe).map(Cow::from),
             Input::Generated { generator, params, seed } => {
                 let request = Request { generator, ..Request::new(Operation::Generate) };
                 self.make(&request, Workshop::new(*seed, Some(params))).map(Cow::from)
             }
         }
+    }
+
+    fn drafter(&self) -> Drafter<'_> {
+        Drafter { library: self.library, baton: &self.board.baton }
     }
 
     fn validate(&self, input: &Input) -> Result<Vec<u8>, Halt> {
@@ -288,8 +298,13 @@ fn call<'a>(
 
 /// For a fault found in the text of an input: if a generator wrote that, the fault is the plugin's.
 fn blame_generator(halt: Halt, input: &Input) -> Halt {
-    match (halt, input) {
-        (Halt::BadInput(message), Input::Generated { generator, .. }) => {
+    let generator = match input {
+        Input::Generated { generator, .. } => Some(generator),
+        Input::Drawn(recipe) => Some(&recipe.generator),
+        _ => None,
+    };
+    match (halt, generator) {
+        (Halt::BadInput(message), Some(generator)) => {
             Halt::Failed(format!("the generator `{generator}` made an invalid input: {message}"))
         }
         (halt, _) => halt,

@@ -4,12 +4,14 @@ mod inputs;
 mod interactor;
 mod output;
 mod rules;
+mod saving;
 mod solvers;
 
-pub use inputs::{Chosen, GeneratorArgs, InputArgs};
+pub use inputs::{Chosen, GeneratorArgs, InputArgs, parse_param};
 pub use interactor::InteractorArgs;
 pub use output::OutputArgs;
 pub use rules::{ResourceArgs, RuleArgs};
+pub use saving::{SaveArgs, save_case};
 pub use solvers::{ProgramArgs, SolverArgs};
 
 pub use crate::plan::Replay;

@@ -1,0 +1,402 @@
+//! Climbing toward the input that costs a solver most.
+//!
+//! Each generator has an island, which keeps one input and replaces it by any change of it that
+//! costs at least as much. The higher an island has been, the more tries it gets. Fresh inputs keep
+//! arriving, and the best of all is copied to the first generator, which can often change it in
+//! ways that its own cannot.
+//!
+//! A try is planned whenever a result is delivered, a fixed number of tries ahead. So the workers
+//! never wait for a round to end, and yet the plan depends on the results alone.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::atoms::Atom;
+use super::failure::examine;
+use super::mutate::mutate;
+use super::search::{Search, play};
+use super::{Failure, Sampler, Space};
+use crate::Result;
+use crate::catalog::manifest::Params;
+use crate::plan::{Input, Stream, Style, case_seed};
+use crate::record::{Played, Verdict};
+use crate::solver::Solver;
+use crate::worker::{Done, Job};
+
+/// The random mean is over this many inputs, which take every third of the first tries.
+const BASELINE: u64 = 100;
+/// At first every other try is a fresh input; after this many, one in `FRESH_LATER`.
+const EXPLORING: u64 = 400;
+const FRESH_LATER: u64 = 12;
+/// The fewest tries between copies of the best input to the first generator.
+const MIGRATE_EVERY: u64 = 200;
+/// Bounds on the jobs that are planned ahead. More keep quick workers busy, but change staler inputs.
+const FEWEST_AHEAD: usize = 16;
+const MOST_AHEAD: usize = 512;
+const MOST_ATOMS_AHEAD: usize = 1 << 22;
+/// An island that has not gained in this many tries for each atom accepts a slightly worse input.
+const PATIENCE: usize = 12;
+const SETBACK: f64 = 0.98;
+/// CPU time is noisy, so a gain counts as the least of this many matches.
+const CPU_SAMPLES: u8 = 3;
+const FINAL_REPLAYS: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cost {
+    Queries,
+    Cpu,
+}
+
+impl Cost {
+    /// In queries or milliseconds.
+    pub fn of(self, played: &Played) -> f64 {
+        match self {
+            Self::Queries => played.queries.unwrap_or(0) as f64,
+            Self::Cpu => played.cpu_ms.unwrap_or(0.0),
+        }
+    }
+
+    pub fn show(self, figure: f64) -> String {
+        let rounded = (figure * 10.0).round() / 10.0;
+        match self {
+            Self::Queries if figure == 1.0 => "1 query".into(),
+            Self::Queries => format!("{rounded} queries"),
+            Self::Cpu if figure < 10.0 => format!("{figure:.3} ms of CPU time"),
+            Self::Cpu => format!("{rounded} ms of CPU time"),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Costliest {
+    pub cost: Cost,
+    pub text: String,
+    pub played: Played,
+    pub origin: Input,
+    pub found_at: u64,
+    /// The costs of some more matches on it.
+    pub replays: Vec<f64>,
+    /// The costs of the first generator's random inputs, and its parameters for them.
+    pub random: Vec<f64>,
+    pub random_params: Params,
+}
+
+enum Step {
+    Play(Try),
+    /// The draws of an input that an island has taken with this cost.
+    Record {
+        island: usize,
+        cost: f64,
+    },
+    /// The text of the best input, and then the first generator's imitation of it.
+    Read(Params),
+    Imitate,
+}
+
+struct Try {
+    input: Input,
+    is_baseline: bool,
+    child: Option<Child>,
+    /// For CPU time: how many matches it has had, and the quickest.
+    measured: Option<(u8, Played)>,
+}
+
+struct Child {
+    atoms: Rc<[Atom]>,
+    /// The seed of its change, and the cost of what that was made to.
+    change: Option<(u64, f64)>,
+}
+
+#[derive(Clone)]
+struct Island {
+    atoms: Option<Rc<[Atom]>>,
+    cost: f64,
+    peak: f64,
+    idle: usize,
+}
+
+struct Climber<'a, 's> {
+    space: &'a Space,
+    sampler: &'a mut Sampler<'s>,
+    solver: Arc<Solver>,
+    cost: Cost,
+    seed: u64,
+    random: Stream,
+    islands: Vec<Island>,
+    best: Option<(Input, Played, u64)>,
+    baseline: Vec<f64>,
+    /// What results have called for, which goes before any new try.
+    owed: VecDeque<(Step, Job)>,
+    planned: u64,
+    next_migration: u64,
+    has_migrated: bool,
+}
+
+/// The jobs that are planned and not yet dealt. It runs dry, and has more after the next result.
+struct Planned<'a>(&'a RefCell<VecDeque<(Step, Job)>>);
+
+impl Iterator for Planned<'_> {
+    type Item = (Step, Job);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.borrow_mut().pop_front()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, Some(self.0.borrow().len()))
+    }
+}
+
+/// Gives the costliest accepted input, and the failure that ended the climb if there was one.
+pub fn climb(
+    search: &mut Search,
+    space: &Space,
+    sampler: &mut Sampler,
+    cost: Cost,
+    seed: u64,
+) -> Result<(Option<Costliest>, Option<Failure>)> {
+    let island = Island { atoms: None, cost: -1.0, peak: -1.0, idle: 0 };
+    let mut climber = Climber {
+        space,
+        sampler,
+        solver: search.solver.clone(),
+        cost,
+        seed,
+        random: Stream::new(!seed),
+        islands: vec![island; space.generators.len()],
+        best: None,
+        baseline: Vec::new(),
+        owed: VecDeque::new(),
+        planned: 0,
+        next_migration: 0,
+        has_migrated: false,
+    };
+    let mut failure = None;
+    while failure.is_none()
+        && search.clock.ending().is_none()
+        && let Some((input, played)) = climber.run(search)?
+    {
+        failure = examine(search, space, input, played)?;
+    }
+    let Some((origin, played, found_at)) = climber.best.take() else { return Ok((None, failure)) };
+    let Some(text) = search.text(&origin)? else { return Ok((None, failure)) };
+    let replays = search.replay(&text, if failure.is_some() { 0 } else { FINAL_REPLAYS })?;
+    let replays = replays.iter().map(|played| cost.of(played)).collect();
+    let random_params =
+        space.generators.first().map(|first| first.params(first.usual())).unwrap_or_default();
+    let random = climber.baseline;
+    let costliest =
+        Costliest { cost, text, played, origin, found_at, replays, random, random_params };
+    Ok((Some(costliest), failure))
+}
+
+impl Step {
+    fn atoms(&self) -> usize {
+        match self {
+            Self::Play(Try { child: Some(child), .. }) => child.atoms.len(),
+            _ => 0,
+        }
+    }
+}
+
+impl Try {
+    fn of(input: Input, child: Option<Child>) -> Self {
+        Self { input, is_baseline: false, child, measured: None }
+    }
+}
+
+impl Climber<'_, '_> {
+    /// Climbs until a bound is reached, or a match fails.
+    fn run(&mut self, search: &mut Search) -> Result<Option<(Input, Played)>> {
+        let (mut tries_left, fewest) = (search.tries_left(), FEWEST_AHEAD.max(2 * search.jobs));
+        let Search { pool, tally, clock, status, .. } = search;
+        let queue = RefCell::new(VecDeque::new());
+        let (mut ahead, mut atoms_ahead, mut failed) = (0, 0, None);
+        let mut top_up = |this: &mut Self, delivered: Option<usize>| {
+            if let Some(atoms) = delivered {
+                (ahead, atoms_ahead) = (ahead - 1, atoms_ahead - atoms);
+            }
+            let wanted = (this.planned.isqrt() as usize / 3).min(MOST_AHEAD).max(fewest);
+            while tries_left > 0
+                && ahead < wanted
+                && atoms_ahead < MOST_ATOMS_AHEAD
+                && let Some((step, job)) = this.owed.pop_front().or_else(|| this.plan())
+            {
+                tries_left -= u64::from(matches!(step, Step::Play(_)));
+                (ahead, atoms_ahead) = (ahead + 1, atoms_ahead + step.atoms());
+                queue.borrow_mut().push_back((step, job));
+            }
+        };
+        top_up(self, None);
+        pool.run(Planned(&queue), |step, done| {
+            let atoms = step.atoms();
+            match step {
+                Step::Play(attempt) => match tally.count(&attempt.input, done) {
+                    Some(played) if played.verdict != Verdict::Ac => {
+                        failed = Some((attempt.input, played));
+                        return Ok(ControlFlow::Break(()));
+                    }
+                    Some(played) => {
+                        status.advance();
+                        if let Some(best) = self.weigh(attempt, played, tally.tries) {
+                            status.show(format!("the best so far costs {}", self.cost.show(best)));
+                        }
+                    }
+                    None => {}
+                },
+                step => self.follow(step, done),
+            }
+            top_up(self, Some(atoms));
+            Ok(clock.flow())
+        })?;
+        Ok(failed)
+    }
+
+    fn playing(&self, attempt: Try) -> (Step, Job) {
+        let job = play(&self.solver, attempt.input.clone());
+        (Step::Play(attempt), job)
+    }
+
+    fn plan(&mut self) -> Option<(Step, Job)> {
+        let number = self.planned;
+        self.planned += 1;
+        if let Some(first) = self.space.generators.first() {
+            if number.is_multiple_of(3) && number / 3 < BASELINE {
+                let recipe =
+                    first.seeded(first.usual(), Style::Plain, case_seed(self.seed, number / 3));
+                let input = Input::Drawn(Arc::new(recipe));
+                return Some(self.playing(Try { is_baseline: true, ..Try::of(input, None) }));
+            }
+            if let Some(job) = self.migration(number) {
+                return Some(job);
+            }
+        }
+        let is_fresh = self.random.one_in(if number < EXPLORING { 2 } else { FRESH_LATER });
+        if let Some(island) =
+            self.choose_island().filter(|_| !is_fresh && !self.sampler.is_opening())
+        {
+            let seed = self.random.draw(u64::MAX);
+            return self.changed(island, seed);
+        }
+        let input = self.sampler.next()?;
+        Some(self.playing(Try::of(input, None)))
+    }
+
+    fn migration(&mut self, number: u64) -> Option<(Step, Job)> {
+        let (input, played, _) = self.best.as_ref()?;
+        let is_ahead = self.cost.of(played) > self.islands[0].peak;
+        if self.has_migrated
+            || !is_ahead
+            || number < self.next_migration
+            || self.sampler.is_opening()
+        {
+            return None;
+        }
+        (self.has_migrated, self.next_migration) = (true, number + MIGRATE_EVERY.max(number / 8));
+        let hint =
+            if let Input::Drawn(recipe) = input { recipe.params.clone() } else { Params::new() };
+        Some((Step::Read(hint), Job::Input { input: input.clone(), want_text: true }))
+    }
+
+    /// The highest island half of the time, the next a quarter, and so on; sometimes any.
+    fn choose_island(&mut self) -> Option<usize> {
+        let islands = &self.islands;
+        let mut ranked: Vec<_> =
+            (0..islands.len()).filter(|&at| islands[at].atoms.is_some()).collect();
+        ranked.sort_by(|&a, &b| islands[b].peak.total_cmp(&islands[a].peak));
+        let last = ranked.len().checked_sub(1)?;
+        let rank = match self.random.one_in(5) {
+            true => self.random.index(ranked.len()),
+            false => (0..last).take_while(|_| self.random.one_in(2)).count(),
+        };
+        Some(ranked[rank])
+    }
+
+    fn changed(&mut self, island: usize, seed: u64) -> Option<(Step, Job)> {
+        let home = &mut self.islands[island];
+        let atoms = mutate(home.atoms.as_ref()?, seed);
+        home.idle += 1;
+        if home.idle > PATIENCE * (atoms.len() + 10) {
+            (home.cost, home.idle) = (home.cost * SETBACK, 0);
+        }
+        let change = Some((seed, home.cost));
+        Some(self.child(island, atoms, change))
+    }
+
+    fn child(&self, island: usize, atoms: Vec<Atom>, change: Option<(u64, f64)>) -> (Step, Job) {
+        let input = Input::Drawn(self.space.generators[island].recipe(&atoms, Style::Plain));
+        self.playing(Try::of(input, Some(Child { atoms: atoms.into(), change })))
+    }
+
+    /// Takes in an accepted match. Gives its cost if that is the best so far.
+    fn weigh(&mut self, mut attempt: Try, played: Played, number: u64) -> Option<f64> {
+        if std::mem::take(&mut attempt.is_baseline) {
+            self.baseline.push(self.cost.of(&played));
+        }
+        let (samples, played) = match attempt.measured.take() {
+            Some((samples, earlier)) if self.cost.of(&earlier) < self.cost.of(&played) => {
+                (samples + 1, earlier)
+            }
+            earlier => (earlier.map_or(1, |(samples, _)| samples + 1), played),
+        };
+        let cost = self.cost.of(&played);
+        let is_best = self.best.as_ref().is_none_or(|(_, best, _)| cost > self.cost.of(best));
+        let island = match &attempt.input {
+            Input::Drawn(recipe) => self.space.position(&recipe.generator),
+            _ => None,
+        };
+        let is_gain = is_best || island.is_some_and(|island| cost > self.islands[island].cost);
+        if self.cost == Cost::Cpu && is_gain && samples < CPU_SAMPLES {
+            self.owed.push_back(self.playing(Try { measured: Some((samples, played)), ..attempt }));
+            return None;
+        }
+        if is_best {
+            (self.best, self.has_migrated) = (Some((attempt.input.clone(), played, number)), false);
+        }
+        if let Some(island) = island {
+            self.settle(island, attempt, cost);
+        }
+        is_best.then_some(cost)
+    }
+
+    fn settle(&mut self, island: usize, Try { input, child, .. }: Try, cost: f64) {
+        let home = &mut self.islands[island];
+        let is_gain = cost > home.cost;
+        match child {
+            Some(Child { atoms, .. }) if cost >= home.cost => home.atoms = Some(atoms),
+            // It improved on an input that has been replaced since, and may improve on the new one.
+            Some(Child { change: Some((seed, parent)), .. }) if cost > parent => {
+                let again = self.changed(island, seed);
+                return self.owed.extend(again);
+            }
+            _ => {}
+        }
+        if let (true, Input::Drawn(recipe)) = (is_gain, input) {
+            (home.cost, home.peak, home.idle) = (cost, home.peak.max(cost), 0);
+            self.owed.push_back((Step::Record { island, cost }, Job::Record(recipe)));
+        }
+    }
+
+    fn follow(&mut self, step: Step, done: Done) {
+        let generators = &self.space.generators;
+        match (step, done) {
+            (Step::Record { island, cost }, Done::Recorded(made)) => {
+                let home = &mut self.islands[island];
+                if cost >= home.cost || home.atoms.is_none() {
+                    home.atoms = Some(generators[island].atoms(&made).into());
+                }
+            }
+            (Step::Read(hint), Done::Input(text)) => {
+                self.owed.push_back((Step::Imitate, generators[0].imitation(&text.into(), &hint)));
+            }
+            (Step::Imitate, Done::Recorded(made)) => {
+                self.owed.push_back(self.child(0, generators[0].atoms(&made), None));
+            }
+            _ => {}
+        }
+    }
+}
