@@ -124,7 +124,7 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
     let stored = store.map(begin).transpose()?;
     tournament.play(&mut pool, stored, &progress, |place, record| {
         let again = || replay.command(&solvers[place.solver], &cases.get(place.case).arguments());
-        final_inputs.save(&record)?;
+        final_inputs.save(record)?;
         report.add(place, record, &again)
     })?;
     let status = report.finish(&roster.skipped)?.status;

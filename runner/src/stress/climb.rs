@@ -16,9 +16,9 @@ use std::sync::Arc;
 
 use super::atoms::Atom;
 use super::failure::examine;
-use super::mutate::mutate;
-use super::search::{Search, play};
-use super::{Failure, Sampler, Space};
+use super::island::{self, Island};
+use super::search::{Search, Tally, judged, play};
+use super::{Cost, Costliest, Failure, Sampler, Space};
 use crate::Result;
 use crate::catalog::manifest::Params;
 use crate::plan::{Input, Stream, Style, case_seed};
@@ -37,53 +37,9 @@ const MIGRATE_EVERY: u64 = 200;
 const FEWEST_AHEAD: usize = 16;
 const MOST_AHEAD: usize = 512;
 const MOST_ATOMS_AHEAD: usize = 1 << 22;
-/// An island that has not gained in this many tries for each atom accepts a slightly worse input.
-const PATIENCE: usize = 12;
-const SETBACK: f64 = 0.98;
 /// CPU time is noisy, so a gain counts as the least of this many matches.
 const CPU_SAMPLES: u8 = 3;
 const FINAL_REPLAYS: usize = 5;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Cost {
-    Queries,
-    Cpu,
-}
-
-impl Cost {
-    /// In queries or milliseconds.
-    pub fn of(self, played: &Played) -> f64 {
-        match self {
-            Self::Queries => played.queries.unwrap_or(0) as f64,
-            Self::Cpu => played.cpu_ms.unwrap_or(0.0),
-        }
-    }
-
-    pub fn show(self, figure: f64) -> String {
-        let rounded = (figure * 10.0).round() / 10.0;
-        match self {
-            Self::Queries if figure == 1.0 => "1 query".into(),
-            Self::Queries => format!("{rounded} queries"),
-            Self::Cpu if figure < 10.0 => format!("{figure:.3} ms of CPU time"),
-            Self::Cpu => format!("{rounded} ms of CPU time"),
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct Costliest {
-    pub cost: Cost,
-    pub text: String,
-    pub played: Played,
-    pub origin: Input,
-    pub found_at: u64,
-    /// The costs of some more matches on it.
-    pub replays: Vec<f64>,
-    /// The costs of the first generator's random inputs, and its parameters for them.
-    pub random: Vec<f64>,
-    pub random_params: Params,
-}
 
 enum Step {
     Play(Try),
@@ -102,21 +58,13 @@ struct Try {
     is_baseline: bool,
     child: Option<Child>,
     /// For CPU time: how many matches it has had, and the quickest.
-    measured: Option<(u8, Played)>,
+    measured: Option<(u8, Box<Played>)>,
 }
 
 struct Child {
     atoms: Rc<[Atom]>,
     /// The seed of its change, and the cost of what that was made to.
     change: Option<(u64, f64)>,
-}
-
-#[derive(Clone)]
-struct Island {
-    atoms: Option<Rc<[Atom]>>,
-    cost: f64,
-    peak: f64,
-    idle: usize,
 }
 
 struct Climber<'a, 's> {
@@ -128,6 +76,8 @@ struct Climber<'a, 's> {
     random: Stream,
     islands: Vec<Island>,
     best: Option<(Input, Played, u64)>,
+    /// For a climb that ends before it has measured any input often enough.
+    unconfirmed: Option<(Input, Played, u64)>,
     baseline: Vec<f64>,
     /// What results have called for, which goes before any new try.
     owed: VecDeque<(Step, Job)>,
@@ -159,7 +109,6 @@ pub fn climb(
     cost: Cost,
     seed: u64,
 ) -> Result<(Option<Costliest>, Option<Failure>)> {
-    let island = Island { atoms: None, cost: -1.0, peak: -1.0, idle: 0 };
     let mut climber = Climber {
         space,
         sampler,
@@ -167,8 +116,9 @@ pub fn climb(
         cost,
         seed,
         random: Stream::new(!seed),
-        islands: vec![island; space.generators.len()],
+        islands: vec![Island::EMPTY; space.generators.len()],
         best: None,
+        unconfirmed: None,
         baseline: Vec::new(),
         owed: VecDeque::new(),
         planned: 0,
@@ -182,7 +132,9 @@ pub fn climb(
     {
         failure = examine(search, space, input, played)?;
     }
-    let Some((origin, played, found_at)) = climber.best.take() else { return Ok((None, failure)) };
+    let Some((origin, played, found_at)) = climber.best.or(climber.unconfirmed) else {
+        return Ok((None, failure));
+    };
     let Some(text) = search.text(&origin)? else { return Ok((None, failure)) };
     let replays = search.replay(&text, if failure.is_some() { 0 } else { FINAL_REPLAYS })?;
     let replays = replays.iter().map(|played| cost.of(played)).collect();
@@ -195,6 +147,11 @@ pub fn climb(
 }
 
 impl Step {
+    /// Measuring an input again is no new try.
+    fn is_try(&self) -> bool {
+        matches!(self, Self::Play(Try { measured: None, .. }))
+    }
+
     fn atoms(&self) -> usize {
         match self {
             Self::Play(Try { child: Some(child), .. }) => child.atoms.len(),
@@ -204,6 +161,10 @@ impl Step {
 }
 
 impl Try {
+    fn outcome(&self, done: Done, tally: &mut Tally) -> Option<Played> {
+        if self.measured.is_some() { judged(done) } else { tally.count(&self.input, done) }
+    }
+
     fn of(input: Input, child: Option<Child>) -> Self {
         Self { input, is_baseline: false, child, measured: None }
     }
@@ -221,12 +182,10 @@ impl Climber<'_, '_> {
                 (ahead, atoms_ahead) = (ahead - 1, atoms_ahead - atoms);
             }
             let wanted = (this.planned.isqrt() as usize / 3).min(MOST_AHEAD).max(fewest);
-            while tries_left > 0
-                && ahead < wanted
+            while ahead < wanted
                 && atoms_ahead < MOST_ATOMS_AHEAD
-                && let Some((step, job)) = this.owed.pop_front().or_else(|| this.plan())
+                && let Some((step, job)) = this.next(&mut tries_left)
             {
-                tries_left -= u64::from(matches!(step, Step::Play(_)));
                 (ahead, atoms_ahead) = (ahead + 1, atoms_ahead + step.atoms());
                 queue.borrow_mut().push_back((step, job));
             }
@@ -235,7 +194,7 @@ impl Climber<'_, '_> {
         pool.run(Planned(&queue), |step, done| {
             let atoms = step.atoms();
             match step {
-                Step::Play(attempt) => match tally.count(&attempt.input, done) {
+                Step::Play(attempt) => match attempt.outcome(done, tally) {
                     Some(played) if played.verdict != Verdict::Ac => {
                         failed = Some((attempt.input, played));
                         return Ok(ControlFlow::Break(()));
@@ -254,6 +213,16 @@ impl Climber<'_, '_> {
             Ok(clock.flow())
         })?;
         Ok(failed)
+    }
+
+    fn next(&mut self, tries_left: &mut u64) -> Option<(Step, Job)> {
+        if *tries_left == 0 {
+            self.owed.retain(|(step, _)| !step.is_try());
+            return self.owed.pop_front();
+        }
+        let (step, job) = self.owed.pop_front().or_else(|| self.plan())?;
+        *tries_left -= u64::from(step.is_try());
+        Some((step, job))
     }
 
     fn playing(&self, attempt: Try) -> (Step, Job) {
@@ -276,8 +245,8 @@ impl Climber<'_, '_> {
             }
         }
         let is_fresh = self.random.one_in(if number < EXPLORING { 2 } else { FRESH_LATER });
-        if let Some(island) =
-            self.choose_island().filter(|_| !is_fresh && !self.sampler.is_opening())
+        if let Some(island) = island::choose(&self.islands, &mut self.random)
+            .filter(|_| !is_fresh && !self.sampler.is_opening())
         {
             let seed = self.random.draw(u64::MAX);
             return self.changed(island, seed);
@@ -302,29 +271,9 @@ impl Climber<'_, '_> {
         Some((Step::Read(hint), Job::Input { input: input.clone(), want_text: true }))
     }
 
-    /// The highest island half of the time, the next a quarter, and so on; sometimes any.
-    fn choose_island(&mut self) -> Option<usize> {
-        let islands = &self.islands;
-        let mut ranked: Vec<_> =
-            (0..islands.len()).filter(|&at| islands[at].atoms.is_some()).collect();
-        ranked.sort_by(|&a, &b| islands[b].peak.total_cmp(&islands[a].peak));
-        let last = ranked.len().checked_sub(1)?;
-        let rank = match self.random.one_in(5) {
-            true => self.random.index(ranked.len()),
-            false => (0..last).take_while(|_| self.random.one_in(2)).count(),
-        };
-        Some(ranked[rank])
-    }
-
     fn changed(&mut self, island: usize, seed: u64) -> Option<(Step, Job)> {
-        let home = &mut self.islands[island];
-        let atoms = mutate(home.atoms.as_ref()?, seed);
-        home.idle += 1;
-        if home.idle > PATIENCE * (atoms.len() + 10) {
-            (home.cost, home.idle) = (home.cost * SETBACK, 0);
-        }
-        let change = Some((seed, home.cost));
-        Some(self.child(island, atoms, change))
+        let (atoms, parent) = self.islands[island].change(seed)?;
+        Some(self.child(island, atoms, Some((seed, parent))))
     }
 
     fn child(&self, island: usize, atoms: Vec<Atom>, change: Option<(u64, f64)>) -> (Step, Job) {
@@ -339,7 +288,7 @@ impl Climber<'_, '_> {
         }
         let (samples, played) = match attempt.measured.take() {
             Some((samples, earlier)) if self.cost.of(&earlier) < self.cost.of(&played) => {
-                (samples + 1, earlier)
+                (samples + 1, *earlier)
             }
             earlier => (earlier.map_or(1, |(samples, _)| samples + 1), played),
         };
@@ -351,7 +300,12 @@ impl Climber<'_, '_> {
         };
         let is_gain = is_best || island.is_some_and(|island| cost > self.islands[island].cost);
         if self.cost == Cost::Cpu && is_gain && samples < CPU_SAMPLES {
-            self.owed.push_back(self.playing(Try { measured: Some((samples, played)), ..attempt }));
+            if self.unconfirmed.as_ref().is_none_or(|(_, other, _)| cost > self.cost.of(other)) {
+                self.unconfirmed = Some((attempt.input.clone(), played.clone(), number));
+            }
+            self.owed.push_back(
+                self.playing(Try { measured: Some((samples, played.into())), ..attempt }),
+            );
             return None;
         }
         if is_best {
@@ -376,7 +330,7 @@ impl Climber<'_, '_> {
             _ => {}
         }
         if let (true, Input::Drawn(recipe)) = (is_gain, input) {
-            (home.cost, home.peak, home.idle) = (cost, home.peak.max(cost), 0);
+            home.gain(cost);
             self.owed.push_back((Step::Record { island, cost }, Job::Record(recipe)));
         }
     }

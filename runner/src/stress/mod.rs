@@ -6,7 +6,9 @@
 
 mod atoms;
 mod climb;
+mod cost;
 mod failure;
+mod island;
 mod mutate;
 pub mod report;
 mod sampler;
@@ -15,7 +17,8 @@ mod shrink;
 mod space;
 mod spelling;
 
-pub use climb::{Cost, Costliest, climb};
+pub use climb::climb;
+pub use cost::{Cost, Costliest};
 pub use failure::{Failure, Rate, find};
 pub use sampler::Sampler;
 pub use search::{Bounds, Ending, Search, Tally};

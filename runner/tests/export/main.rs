@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use support::{Desk, Ran, fixture, repository};
+use support::{Desk, Ran, fixture, plugin_library, repository};
 
 const HALVE_IN_C: &str = r#"#include <stdio.h>
 int main(void) {
@@ -32,20 +32,7 @@ int main(void) {
 }
 "#;
 
-/// Built by rustc alone and unoptimised, which is the quickest way to a library.
-static LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let desk = Desk::new();
-    let rustc = |flags: &str, source: PathBuf| {
-        let mut rustc = Command::new("rustc");
-        rustc.args(flags.split(' ')).args(["--edition=2024", "--out-dir"]).arg(desk.path(""));
-        rustc.arg("-L").arg(desk.path("")).env("CARGO_CRATE_NAME", "guess");
-        Ran::of(rustc.arg(source)).exits(0);
-    };
-    rustc("--crate-type=rlib --crate-name=querent_core", repository().join("core/src/lib.rs"));
-    let flags = "--crate-type=cdylib --crate-name=guess --extern=querent_core -Cstrip=symbols";
-    rustc(flags, fixture("export/plugin.rs"));
-    fs::read(desk.path("libguess.so")).unwrap()
-});
+static LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| plugin_library("guess", "export/plugin.rs"));
 
 /// A desk with the problem `./guess`: a manifest, a built library and a sample.
 fn desk_with_guess() -> Desk {

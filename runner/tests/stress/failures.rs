@@ -76,7 +76,8 @@ fn a_right_solver_is_not_blamed_and_refused_parameters_are_skipped() {
     let found = stress(&desk_with_order(), "./order --strategy right --tries 400", 0);
     assert_eq!(found["params"], json!({"n": [1, 40], "t": [1, 10]}));
     assert_eq!(found["generators"].as_object().unwrap().len(), 3);
-    let (matches, refused) = (found["matches"].as_u64().unwrap(), found["refused"].as_u64().unwrap());
+    let (matches, refused) =
+        (found["matches"].as_u64().unwrap(), found["refused"].as_u64().unwrap());
     assert!(matches > 100 && refused > 0 && matches + refused == 400, "{found}");
 }
 
@@ -119,7 +120,8 @@ fn the_same_seed_and_tries_give_the_same_result_for_any_jobs() {
 #[test]
 fn an_interrupted_climb_keeps_its_best() {
     let desk = Desk::new();
-    let mut command = desk.command("stress lcs --strategy insertion --worst --time 600 --save best.in");
+    let mut command =
+        desk.command("stress lcs --strategy insertion --worst --time 600 --save best.in");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(notes.any(|note| note.contains("the best so far")));

@@ -21,6 +21,22 @@ pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
 }
 
+/// The library of a one-file plugin among the fixtures. It is built by rustc alone and unoptimised,
+/// which is the quickest way.
+pub fn plugin_library(name: &str, source: &str) -> Vec<u8> {
+    let desk = Desk::new();
+    let rustc = |flags: &str, source: PathBuf| {
+        let mut rustc = Command::new("rustc");
+        rustc.args(flags.split(' ')).args(["--edition=2024", "--out-dir"]).arg(desk.path(""));
+        rustc.arg("-L").arg(desk.path("")).env("CARGO_CRATE_NAME", name);
+        Ran::of(rustc.arg(source)).exits(0);
+    };
+    rustc("--crate-type=rlib --crate-name=querent_core", repository().join("core/src/lib.rs"));
+    let flags = "--crate-type=cdylib --extern=querent_core -Cstrip=symbols";
+    rustc(&format!("{flags} --crate-name={name}"), fixture(source));
+    fs::read(desk.path(&format!("lib{name}.so"))).unwrap()
+}
+
 /// Whether a program is on PATH. If not, the test says that it was skipped; but with
 /// `QUERENT_TEST_ALL` set, as in CI, it fails.
 pub fn installed(program: &str) -> bool {
