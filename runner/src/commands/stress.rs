@@ -90,7 +90,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let (limits, jobs) = (setup.limits.clone(), args.resources.jobs());
     let mut pool = Pool::start(setup, jobs)?;
     let (given, suite, secrets) = args.cases(&problem, &space, &mut pool)?;
-    let solver = only_solver(strategies, args.solvers.build(secrets, &limits, jobs)?)?;
+    let solver = only_solver(strategies, args.solvers.build(&problem, secrets, &limits, jobs)?)?;
     let seed = args.seed.unwrap_or_else(plan::fresh_seed);
     if !args.json {
         let (id, title) = (plain(&manifest.id), plain(&manifest.title));

@@ -12,11 +12,10 @@ mod support;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::sync::LazyLock;
 
-use support::{Desk, Ran, fixture, plugin_library, repository};
+use support::{Desk, fixture, plugin_library};
 
 const HALVE_IN_C: &str = r#"#include <stdio.h>
 int main(void) {

@@ -91,7 +91,9 @@ impl<'a> Referee<'a> {
                 Cow::Owned(Test { input: path.clone(), answer, ..loose })
             }
             Input::Text(text) => return Ok((Cow::Owned(loose), text.clone().into())),
-            Input::Generated { .. } => return Err("a package has no generators of ours".into()),
+            Input::Generated { .. } | Input::Drawn(_) => {
+                return Err("a package has no generators of ours".into());
+            }
         };
         let text = files::read_data(&test.input, MAX_INPUT_MIB)?;
         Ok((test, text))
