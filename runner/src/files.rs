@@ -46,7 +46,12 @@ impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
 
 /// Reads UTF-8, or UTF-16 with a byte order mark, with `\n` for each CRLF.
 pub fn read_text(path: &Path, max_mib: u64) -> Result<String, FileError> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, max_mib)?).0.replace("\r\n", "\n"))
+    Ok(decode(&read_bytes(path, max_mib)?))
+}
+
+/// UTF-8, or what a byte order mark names, with LF line ends.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
 }
 
 /// Like [`read_text`], but a file that is no text stays as it is.

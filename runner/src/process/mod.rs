@@ -34,7 +34,7 @@ mod sleep;
 mod tree;
 
 pub use board::Board;
-pub use confine::{Confinement, Sandbox, Secrets, check_confinement};
+pub use confine::{Confinement, Sandbox, Secrets, check_confinement, denial_hint};
 pub use duplex::Duplex;
 pub use keeper::{Keeper, keep};
 pub use launch::{Breach, Caps, Ending, Exit, Launch, MAX_TASKS};

@@ -1,6 +1,6 @@
 //! From the paths on the command line to solvers.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
@@ -124,9 +124,9 @@ impl<'a> Finder<'a> {
 
 /// Empty for a file that cannot be read, which is reported when it is built.
 pub fn first_line(path: &Path) -> String {
-    let mut line = Vec::new();
+    let mut start = Vec::new();
     if let Some(file) = path.is_file().then(|| std::fs::File::open(path).ok()).flatten() {
-        let _ = BufReader::new(file.take(256)).read_until(b'\n', &mut line);
+        let _ = file.take(512).read_to_end(&mut start);
     }
-    String::from_utf8_lossy(&line).into()
+    files::decode(&start).lines().next().unwrap_or_default().into()
 }

@@ -11,7 +11,7 @@ use super::languages::Language;
 use super::sources::{Sources, folder_of};
 use super::{Hidden, Kind, Program, Solver, command, digest, shell_words};
 use crate::limits::Limits;
-use crate::process::{Confinement, Launch, check_confinement};
+use crate::process::{Confinement, Launch, check_confinement, denial_hint};
 use crate::record::escape_lines;
 use crate::report::{Progress, style};
 use crate::{Result, files};
@@ -143,15 +143,15 @@ impl Roster {
             Ok(built) => built,
             Err(BuildError::Unable(reason)) => return self.skipped.push((name, reason)),
             Err(BuildError::Rejected(message)) => {
-                (uncompiled(&message), digest([message.as_bytes()]))
+                (uncompiled(&message, None), digest([message.as_bytes()]))
             }
         };
         self.solvers.push(Arc::new(Solver { name, kind, arguments, digest }));
     }
 }
 
-fn uncompiled(message: &str) -> Kind {
-    let lines: Vec<_> = message.lines().take(MESSAGE_LINES).collect();
+fn uncompiled(message: &str, hint: Option<&str>) -> Kind {
+    let lines: Vec<_> = message.lines().take(MESSAGE_LINES).chain(hint).collect();
     Kind::Uncompiled(escape_lines(&lines.join("\n")))
 }
 
@@ -180,7 +180,9 @@ impl Context<'_> {
             // The message cannot stand for the program: it may name a temporary file.
             Err(BuildError::Rejected(message)) => {
                 let recipe = format!("{:?}", (language, &sources.files));
-                return Ok((uncompiled(&message), digest([recipe.as_bytes()])));
+                let is_confined = self.wanted.confinement != Confinement::Off;
+                let hint = denial_hint(&message).filter(|_| is_confined);
+                return Ok((uncompiled(&message, hint), digest([recipe.as_bytes()])));
             }
             built => built?,
         };

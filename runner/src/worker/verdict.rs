@@ -3,27 +3,9 @@
 use querent_core::host::{Outcome, Status};
 
 use crate::limits::{FILES_MIB, Limits};
-use crate::process::{Breach, Exit, MAX_TASKS, Report, Stall};
+use crate::process::{Breach, Exit, MAX_TASKS, Report, Stall, denial_hint};
 use crate::record::{Played, Verdict, escape_lines, milliseconds};
 use crate::solver::Program;
-
-/// What programs print when confinement has refused them something.
-const DENIALS: [&str; 14] = [
-    "Permission denied",
-    "permission denied",
-    "Operation not permitted",
-    "operation not permitted",
-    "Function not implemented",
-    "AccessDenied",
-    "EACCES",
-    "EPERM",
-    "No such file or directory",
-    "ENOENT",
-    "No module named",
-    "Cannot find module",
-    "Could not find or load main class",
-    "command not found",
-];
 
 /// A match with no process behind it: the referee's word is final.
 pub(super) fn of_outcome(outcome: &Outcome) -> Played {
@@ -76,9 +58,8 @@ pub(super) fn of_program(
         }
     }
     let may_be_denied = confined && !matches!(played.verdict, Verdict::Ac | Verdict::Je);
-    if may_be_denied && DENIALS.iter().any(|sign| ending.stderr.contains(sign)) {
-        played.message += ". Confinement may have denied it something: it starts in an empty folder, \
-                           `--allow PATH` grants a path, and `--unconfined` turns confinement off";
+    if let Some(hint) = denial_hint(&ending.stderr).filter(|_| may_be_denied) {
+        played.message += &format!(". {hint}");
     }
     played
 }

@@ -61,7 +61,8 @@ fn a_crash_right_after_a_message_always_gets_one_verdict_even_under_load() {
     for (verdict, output) in runs {
         let lines = String::from_utf8(output.unwrap().stdout).unwrap();
         let is_right = |line: &&str| {
-            line.contains(r#""type":"match""#) && line.contains(&format!(r#""verdict":"{verdict}""#))
+            line.contains(r#""type":"match""#)
+                && line.contains(&format!(r#""verdict":"{verdict}""#))
         };
         assert_eq!(lines.lines().filter(is_right).count(), 200, "{lines}");
     }

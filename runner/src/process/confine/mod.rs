@@ -1,6 +1,7 @@
 //! Confinement without root: Landlock for files, seccomp for the rest, and no capabilities.
 //! `docs/confinement.md` says what it promises.
 
+mod denial;
 mod files;
 mod sandbox;
 mod syscalls;
@@ -12,6 +13,7 @@ use std::path::Path;
 use rustix::thread::{CapabilitySet, CapabilitySets};
 use serde::{Deserialize, Serialize};
 
+pub use denial::denial_hint;
 pub(super) use files::Grants;
 pub use sandbox::{Sandbox, Secrets};
 
