@@ -73,6 +73,9 @@ fn take_turn<P: Problem>(
             let (sent, when) = (quote(text), referee.when());
             let is_answer = text.starts_with(P::ANSWER_MARK.as_bytes());
             let (status, message) = match (starved, is_answer) {
+                (true, _) if text.is_empty() && referee.queries() == 0 => {
+                    (Status::Unfinished, "no query and no answer".into())
+                }
                 (true, _) if text.is_empty() => (Status::Unfinished, format!("no answer {when}")),
                 (true, _) => (Status::Unfinished, format!("{sent} is unfinished {when}: {fault}")),
                 (false, true) => {

@@ -19,13 +19,14 @@ pub struct Duplex {
     output: Option<File>,
     queue: VecDeque<u8>,
     closing: bool,
+    sent: u64,
 }
 
 impl Duplex {
     /// `output` must not block, and `input` must.
     pub(super) fn new(input: OwnedFd, output: OwnedFd) -> Self {
         let (input, output) = (input.into(), Some(output.into()));
-        Self { input, output, queue: VecDeque::new(), closing: false }
+        Self { input, output, queue: VecDeque::new(), closing: false, sent: 0 }
     }
 
     /// Uses a user's stdin and stdout, whose flags are shared with others and so not ours to change.
@@ -75,7 +76,10 @@ impl Duplex {
     pub fn send(&mut self) -> io::Result<bool> {
         while let (Some(output), false) = (&mut self.output, self.queue.is_empty()) {
             match output.write(self.queue.as_slices().0) {
-                Ok(count) => drop(self.queue.drain(..count)),
+                Ok(count) => {
+                    self.queue.drain(..count);
+                    self.sent += count as u64;
+                }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(true),
                 // What the peer wrote before it stopped reading must still be judged.
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => self.output = None,
@@ -92,6 +96,12 @@ impl Duplex {
     /// The output while it is open, to wait on for room.
     pub(super) fn output(&self) -> Option<BorrowedFd<'_>> {
         self.output.as_ref().map(File::as_fd)
+    }
+
+    /// How many bytes the peer has read. Once the output is closed, all that was sent counts.
+    pub(super) fn delivered(&self) -> u64 {
+        let unread = self.output().and_then(|output| rustix::io::ioctl_fionread(output).ok());
+        self.sent.saturating_sub(unread.unwrap_or(0))
     }
 
     pub fn is_closing(&self) -> bool {

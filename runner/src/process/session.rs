@@ -28,6 +28,8 @@ pub enum Stall {
     Asleep,
     /// It wrote more than the output limit.
     Flooded,
+    /// It goes on and on with an interactor that is slow to answer.
+    Endless,
     /// The machine gives it almost no time to run.
     Starved,
 }

@@ -49,12 +49,12 @@ pub(super) fn of_program(
     };
     if !is_settled(outcome) {
         let state =
-            if played.message.is_empty() { "after a right answer" } else { &played.message };
+            if played.message.is_empty() { "its answer was right" } else { &played.message };
         if let Some((verdict, what, advice)) = misbehaviour(outcome, report, program, limits) {
             (played.verdict, played.score, played.message) =
-                (verdict, 0.0, format!("{what} ({state}){advice}"));
+                (verdict, 0.0, format!("{what}; {state}{advice}"));
         } else if outcome.status == Status::Unfinished {
-            played.message = format!("exited with code 0: {state}");
+            played.message = format!("exited with code 0; {state}");
         }
     }
     let may_be_denied = confined && !matches!(played.verdict, Verdict::Ac | Verdict::Je);
@@ -89,6 +89,9 @@ fn misbehaviour(
             return Some((Verdict::Je, "the solver got almost no time to run".into(), advice));
         }
         (_, Some(Stall::Asleep)) => (Verdict::Tle, over_wall(limits)),
+        (_, Some(Stall::Endless)) => {
+            (Verdict::Tle, "kept the interactor answering far past the wall limit".into())
+        }
         (_, Some(Stall::Idle)) => {
             return Some((
                 Verdict::Idle,

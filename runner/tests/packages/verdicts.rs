@@ -37,6 +37,19 @@ fn a_slow_interactor_still_has_its_say_and_costs_the_solver_nothing() {
 }
 
 #[test]
+fn endless_queries_to_a_slow_interactor_are_the_solvers_fault() {
+    let slow = "while read query; do sleep 0.05; echo no; done; exit 43";
+    let desk = icpc(&MODERN.replace("1}", "0.5, validation_time: 1}"), slow, &["secret/1"]);
+    assert_judged(
+        &play(&desk, "while echo ask; do read reply; done"),
+        "TLE",
+        "kept the interactor",
+    );
+    assert_judged(&play(&desk, "yes | head -c 1000000"), "TLE", "kept the interactor");
+    assert_judged(&play(&desk, "yes | head -c 1000000; exit 3"), "RTE", "code 3");
+}
+
+#[test]
 fn neither_side_blocks_on_a_write() {
     let desk = desk("yes | head -c 300000; [ $(wc -c) = 300000 ] || exit 43");
     assert_judged(&play(&desk, "yes | head -c 300000; head -c 300000 > /dev/null"), "AC", "");

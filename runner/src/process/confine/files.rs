@@ -1,22 +1,35 @@
 //! Landlock: a program opens only what it is granted, and cannot reach outside processes.
 
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use landlock::{
     ABI, Access, AccessFs, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
 };
-use rustix::fs::{FileType, Mode, OFlags, fstat, open};
+use rustix::fs::{FileType, Mode, OFlags, fstat, open, stat};
 use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::Sandbox;
 
 const PATH_ONLY: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
+/// Each start adds a rule for its own folder in `/proc`, which dies with it but slows later starts.
+const STARTS_PER_RULESET: u32 = 16;
 
 /// A sandbox's paths, opened.
-pub(in crate::process) struct Grants(Vec<Grant>);
+pub(in crate::process) struct Grants {
+    paths: Vec<Grant>,
+    last: Option<Rules>,
+}
+
+/// Making a ruleset costs a tenth of a short match, so one serves several.
+struct Rules {
+    ruleset: OwnedFd,
+    /// The working folder's device and inode, which the ruleset keeps from being used again.
+    folder: (u64, u64),
+    starts: u32,
+}
 
 struct Grant {
     file: OwnedFd,
@@ -48,17 +61,28 @@ impl Grants {
         let write = sandbox.write.iter().map(|path| Grant::open(path, true));
         let reachable =
             read.chain(write).filter(|grant| !matches!(grant, Err(Errno::NOENT | Errno::ACCESS)));
-        Ok(Self(reachable.collect::<Result<_, _>>()?))
+        Ok(Self { paths: reachable.collect::<Result<_, _>>()?, last: None })
     }
 
-    pub(super) fn ruleset(&self, abi: i32, folder: &Path) -> io::Result<OwnedFd> {
+    /// For one start in this working folder. No process of an earlier start may be left.
+    pub(super) fn ruleset(&mut self, abi: i32, folder: &Path) -> io::Result<BorrowedFd<'_>> {
+        let identity = stat(folder).map(|found| (found.st_dev, found.st_ino))?;
+        let serves = |last: &Rules| last.folder == identity && last.starts < STARTS_PER_RULESET;
+        let rules = match self.last.take().filter(serves) {
+            Some(last) => Rules { starts: last.starts + 1, ..last },
+            None => Rules { ruleset: self.new_ruleset(abi, folder)?, folder: identity, starts: 1 },
+        };
+        Ok(self.last.insert(rules).ruleset.as_fd())
+    }
+
+    fn new_ruleset(&self, abi: i32, folder: &Path) -> io::Result<OwnedFd> {
         let abi = ABI::from(abi);
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi));
         if !Scope::from_all(abi).is_empty() {
             ruleset = ruleset.and_then(|ruleset| ruleset.scope(Scope::from_all(abi)));
         }
         let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
-        for grant in self.0.iter().chain([&Grant::open(folder, true)?]) {
+        for grant in self.paths.iter().chain([&Grant::open(folder, true)?]) {
             let mut access =
                 if grant.writable { AccessFs::from_all(abi) } else { AccessFs::from_read(abi) };
             if !grant.is_folder {
@@ -74,7 +98,7 @@ impl Grants {
 
 /// Adds the caller's own folder in `/proc`, which sanitizers and runtimes read, and enters the
 /// ruleset. The crate's way to do this may allocate, which a `vfork` child must not.
-pub(super) fn restrict_self(ruleset: &OwnedFd) -> io::Result<()> {
+pub(super) fn restrict_self(ruleset: BorrowedFd) -> io::Result<()> {
     /// `struct landlock_path_beneath_attr`.
     #[repr(C, packed)]
     struct Rule(u64, i32);

@@ -7,7 +7,7 @@ mod sandbox;
 mod syscalls;
 
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::BorrowedFd;
 use std::path::Path;
 
 use rustix::thread::{CapabilitySet, CapabilitySets};
@@ -62,8 +62,8 @@ pub(super) struct Jail {
 }
 
 /// What one child does to itself between `clone` and `exec`.
-pub(super) struct Lock {
-    ruleset: OwnedFd,
+pub(super) struct Lock<'a> {
+    ruleset: BorrowedFd<'a>,
     signal_filter: Option<syscalls::SignalFilter>,
 }
 
@@ -88,16 +88,16 @@ impl Jail {
         Ok(Some(Self { abi, signal_filter: signal_filter.transpose().map_err(io::Error::other)? }))
     }
 
-    pub fn lock(&self, grants: &Grants, folder: &Path) -> io::Result<Lock> {
+    pub fn lock<'a>(&self, grants: &'a mut Grants, folder: &Path) -> io::Result<Lock<'a>> {
         let ruleset = grants.ruleset(self.abi, folder)?;
         Ok(Lock { ruleset, signal_filter: self.signal_filter.clone() })
     }
 }
 
-impl Lock {
+impl Lock<'_> {
     /// Confines the calling process. It does not allocate.
     pub fn turn(&mut self) -> io::Result<()> {
-        files::restrict_self(&self.ruleset)?;
+        files::restrict_self(self.ruleset)?;
         self.signal_filter.as_mut().map_or(Ok(()), syscalls::SignalFilter::apply)
     }
 }

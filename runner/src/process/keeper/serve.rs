@@ -53,7 +53,7 @@ fn serve(mut link: Link, confinement: Confinement, mut scratch: Scratch) {
         if let Some(launch) = launch {
             prepared = Prepared::new(*launch).map_err(|error| error.to_string());
         }
-        let news = match (&jail, &prepared) {
+        let news = match (&jail, &mut prepared) {
             (Ok(jail), Ok(program)) => {
                 match run(&mut link, jail.as_ref(), program, files, &mut scratch) {
                     Ok(ending) => News::Ended(ending),
@@ -62,7 +62,8 @@ fn serve(mut link: Link, confinement: Confinement, mut scratch: Scratch) {
                     }
                 }
             }
-            (Err(reason), _) | (_, Err(reason)) => News::Failed(reason.clone()),
+            (Err(reason), _) => News::Failed(reason.clone()),
+            (_, Err(reason)) => News::Failed(reason.clone()),
         };
         // If the owner is gone, the next `receive` says so.
         let _ = link.send(&news, &[]);
@@ -73,11 +74,12 @@ fn serve(mut link: Link, confinement: Confinement, mut scratch: Scratch) {
 fn run(
     link: &mut Link,
     jail: Option<&Jail>,
-    program: &Prepared,
+    program: &mut Prepared,
     files: Vec<OwnedFd>,
     scratch: &mut Scratch,
 ) -> io::Result<Ending> {
-    let folder = match &program.launch.folder {
+    let given = program.launch.folder.clone();
+    let folder = match &given {
         Some(folder) => folder,
         None => scratch.folder()?,
     };
@@ -88,7 +90,7 @@ fn run(
     drop((files, its_stderr));
 
     // An unconfined command runs in the user's folder, whose size is none of our business.
-    let fresh_folder = (program.launch.folder.is_none() || jail.is_some()).then_some(folder);
+    let fresh_folder = (given.is_none() || jail.is_some()).then_some(folder);
     let mut meter = Meter::new(child.process, program.launch.caps, fresh_folder);
     let mut stderr = Stderr { pipe: Some(pipe), head: Vec::new(), tail: VecDeque::new(), total: 0 };
     // Whatever goes wrong while watching, the program must not outlive it.

@@ -43,7 +43,7 @@ struct Child<'a> {
     folder: CString,
     stdio: [BorrowedFd<'a>; 3],
     limits: [(Resource, u64); 4],
-    lock: Option<Lock>,
+    lock: Option<Lock<'a>>,
     error: Option<io::Error>,
 }
 
@@ -79,7 +79,7 @@ impl Prepared {
     }
 
     pub fn spawn(
-        &self,
+        &mut self,
         jail: Option<&Jail>,
         folder: &Path,
         stdio: [BorrowedFd; 3],
@@ -104,7 +104,7 @@ impl Prepared {
                 // 1, unlike 0, also stops a core dump that is piped to a program; see core(5).
                 (Resource::Core, 1),
             ],
-            lock: jail.map(|jail| jail.lock(&self.grants, folder)).transpose()?,
+            lock: jail.map(|jail| jail.lock(&mut self.grants, folder)).transpose()?,
             error: None,
         };
         let mut stack = Box::<[u128]>::new_uninit_slice(CHILD_STACK / size_of::<u128>());

@@ -3,6 +3,9 @@
 //! The interactor sees the end of its input only after the solver's clean exit. After a crash or a
 //! kill it gets all that the solver wrote, and we wait until it ends or asks for more. So what it
 //! says never depends on which process ended first, and is never about a mere death.
+//!
+//! Many interactors have no query limit. One that keeps reading has not hung, however long it takes,
+//! so it is the solver that is stopped for a dialogue with no end.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -57,13 +60,19 @@ pub struct Relay<'a> {
     quiet: Duration,
     /// The interactor's CPU time that the placement has been told of.
     credited: Duration,
+    /// How many bytes the interactor had read at the last look.
+    delivered: u64,
+    /// The interactor's sleep up to then.
+    answering: Duration,
+    since_death: Duration,
 }
 
 impl<'a> Relay<'a> {
     pub fn new(solver: Player<'a>, judge: &'a mut Session, placement: &'a mut Placement) -> Self {
         let side = |player| Side { player, state: State::Speaking };
         let (solver, judge) = (side(solver), side(Player::Program(judge)));
-        Self { solver, judge, placement, quiet: Duration::ZERO, credited: Duration::ZERO }
+        let [quiet, credited, answering, since_death] = [Duration::ZERO; 4];
+        Self { solver, judge, placement, quiet, credited, delivered: 0, answering, since_death }
     }
 
     /// Returns when the interactor has ended. One that is left waiting for a dead solver is stopped
@@ -121,10 +130,36 @@ impl<'a> Relay<'a> {
         match polled {
             Ok(0) => self.look(Duration::ZERO)?,
             Ok(_) => return Ok(ready),
-            Err(Errno::INTR) => self.look(TICK)?,
+            Err(Errno::INTR) => {
+                self.cut_endless_dialogue()?;
+                self.look(TICK)?;
+            }
             Err(error) => return Err(error.into()),
         }
         Ok([false; 2])
+    }
+
+    /// At a tick: if the interactor has read on, its sleep so far was spent on the solver's queries.
+    fn cut_endless_dialogue(&mut self) -> io::Result<()> {
+        let solver_died = self.solver_died();
+        self.since_death += if solver_died { TICK } else { Duration::ZERO };
+        let Player::Program(judge) = &mut self.judge.player else { return Ok(()) };
+        let delivered = judge.pipes.delivered();
+        if std::mem::replace(&mut self.delivered, delivered) == delivered {
+            return Ok(());
+        }
+        self.answering += std::mem::take(&mut judge.slept);
+        let Player::Program(solver) = &mut self.solver.player else { return Ok(()) };
+        // On a plain pipe, the solver could not have written what is still queued here.
+        if judge.pipes.has_queued() && self.since_death > solver.wall_limit {
+            judge.stop(Stall::Idle)?;
+        } else if self.answering > judge.wall_limit.max(solver.wall_limit) {
+            judge.stop(Stall::Idle)?;
+            if !solver_died {
+                solver.stop(Stall::Endless)?;
+            }
+        }
+        Ok(())
     }
 
     /// Charges `waited` to whichever side keeps the other waiting.

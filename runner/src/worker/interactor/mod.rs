@@ -31,7 +31,7 @@ pub struct Interactor {
     pub afterwards: Afterwards,
     /// The further arguments for an input that is not one of the package's.
     pub args: Vec<String>,
-    /// How long it may sleep while the solver waits.
+    /// How long it may sleep without reading, while the solver waits.
     pub patience: Duration,
     /// Whether a solver's working folder holds the files of its build.
     pub shows_build: bool,

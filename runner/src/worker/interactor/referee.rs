@@ -191,7 +191,7 @@ impl<'a> Referee<'a> {
             // No checker is asked about the output of a solver that has failed.
             Ok(_) if has_failed(&report) => {
                 let state =
-                    if is_plain { "with no interactor" } else { "after the interactor was done" };
+                    if is_plain { "this run has no interactor" } else { "the interactor was done" };
                 Next::End(Outcome::new(Status::Done, state))
             }
             Ok(Some(ruling)) => self.follow(ruling, test, pass)?,
