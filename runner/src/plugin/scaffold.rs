@@ -14,15 +14,15 @@ const CORE: &str = "vendor/querent-core";
 
 /// Two of them are stored under other names, or cargo and git would take them as meant for us.
 const TEMPLATE: [(&str, &str); 9] = [
-    (".gitignore", include_str!("../../template/gitignore")),
-    ("Cargo.toml", include_str!("../../template/Cargo.toml.in")),
-    ("problem.toml", include_str!("../../template/problem.toml")),
-    ("samples/1.in", include_str!("../../template/samples/1.in")),
-    ("samples/1.interaction", include_str!("../../template/samples/1.interaction")),
-    ("src/lib.rs", include_str!("../../template/src/lib.rs")),
-    ("statement.md", include_str!("../../template/statement.md")),
-    ("submissions/accepted/halve.c", include_str!("../../template/submissions/accepted/halve.c")),
-    ("tests/play.rs", include_str!("../../template/tests/play.rs")),
+    (".gitignore", include_str!("../../scaffold/gitignore")),
+    ("Cargo.toml", include_str!("../../scaffold/Cargo.toml.in")),
+    ("problem.toml", include_str!("../../scaffold/problem.toml")),
+    ("samples/1.in", include_str!("../../scaffold/samples/1.in")),
+    ("samples/1.interaction", include_str!("../../scaffold/samples/1.interaction")),
+    ("src/lib.rs", include_str!("../../scaffold/src/lib.rs")),
+    ("statement.md", include_str!("../../scaffold/statement.md")),
+    ("submissions/accepted/halve.c", include_str!("../../scaffold/submissions/accepted/halve.c")),
+    ("tests/play.rs", include_str!("../../scaffold/tests/play.rs")),
 ];
 
 /// Names that a crate cannot have, or that clash with one that it uses.

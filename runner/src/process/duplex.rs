@@ -24,8 +24,8 @@ pub struct Duplex {
 
 impl Duplex {
     /// `output` must not block, and `input` must.
-    pub(super) fn new(input: OwnedFd, output: OwnedFd) -> Self {
-        let (input, output) = (input.into(), Some(output.into()));
+    pub(super) fn new(input: OwnedFd, output: Option<OwnedFd>) -> Self {
+        let (input, output) = (input.into(), output.map(File::from));
         Self { input, output, queue: VecDeque::new(), closing: false, sent: 0 }
     }
 
@@ -37,7 +37,7 @@ impl Duplex {
         let mut options = File::options();
         options.write(true).custom_flags(libc::O_NONBLOCK);
         let own = is_pipe.then(|| options.open(format!("/proc/self/fd/{}", output.as_raw_fd())));
-        Self::new(input, own.and_then(Result::ok).unwrap_or(output).into())
+        Self::new(input, Some(own.and_then(Result::ok).unwrap_or(output).into()))
     }
 
     pub fn write(&mut self, bytes: &[u8]) {
@@ -102,6 +102,13 @@ impl Duplex {
     pub(super) fn delivered(&self) -> u64 {
         let unread = self.output().and_then(|output| rustix::io::ioctl_fionread(output).ok());
         self.sent.saturating_sub(unread.unwrap_or(0))
+    }
+
+    /// Whether the input, a pipe, is so full that its writer may be blocked. Pages of a pipe are not
+    /// always filled, but any two neighbours hold more than one page.
+    pub(super) fn is_input_crowded(&self) -> io::Result<bool> {
+        let capacity = rustix::pipe::fcntl_getpipe_size(&self.input)? as u64;
+        Ok(4 * rustix::io::ioctl_fionread(&self.input)? >= capacity)
     }
 
     pub fn is_closing(&self) -> bool {

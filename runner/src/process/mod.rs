@@ -43,6 +43,6 @@ pub use placement::Placement;
 pub use roles::{
     OWN_EXECUTABLE, Role, become_worker, is_executable, make_executable, release_stdout,
 };
-pub use session::{Player, Relay, Report, Session, Stall};
+pub use session::{Ends, Player, Relay, Report, Session, Stall};
 pub use signals::{TICK, catch_interrupt, interrupted};
 pub use tree::{Process, own_cpu_time};

@@ -1,5 +1,6 @@
 //! A running program that we talk to, and the limits that only its judge can see.
 
+mod ends;
 mod relay;
 
 use std::io::{self, ErrorKind};
@@ -9,8 +10,9 @@ use std::time::{Duration, Instant};
 
 use querent_core::host::Received;
 use querent_core::text::is_space;
-use rustix::fs::{OFlags, fcntl_setfl, fstat};
+use rustix::fs::fstat;
 
+pub use ends::Ends;
 pub use relay::{Player, Relay};
 
 use super::sleep::{self, Sleep};
@@ -66,6 +68,7 @@ impl Session {
     pub fn start(
         mut keeper: Keeper,
         launch: &Launch,
+        ends: Ends,
         cores: Vec<usize>,
         wall_limit: Duration,
         output_limit: u64,
@@ -74,14 +77,13 @@ impl Session {
         if TICKING.set(()).is_ok() {
             signals::start_ticking()?;
         }
-        let ((its_stdin, to_it), (from_it, its_stdout)) = (io::pipe()?, io::pipe()?);
-        fcntl_setfl(&to_it, OFlags::NONBLOCK)?;
+        let Ends { its_stdin, its_stdout, ours } = ends;
         keeper.start(launch, cores, its_stdin.as_fd(), Some(its_stdout.as_fd()))?;
         let began = Instant::now();
         let mut session = Self {
             keeper,
-            stdin_inode: fstat(&to_it)?.st_ino,
-            pipes: Duplex::new(from_it.into(), to_it.into()),
+            stdin_inode: fstat(&its_stdin)?.st_ino,
+            pipes: ours,
             wall_limit,
             output_left: output_limit,
             began,

@@ -82,6 +82,12 @@ impl Process {
         kib_field(&read(format!("/proc/{}/status", self.0))?, "VmHWM:")
     }
 
+    /// The bytes that it has read and written, with all the children that it has waited for.
+    pub(super) fn traffic(self) -> Option<u64> {
+        let counts = read(format!("/proc/{}/io", self.0))?;
+        Some(field(&counts, "rchar:")? + field(&counts, "wchar:")?)
+    }
+
     /// All its descendants, each after its parent.
     pub(super) fn descendants(self) -> Vec<Member> {
         let mut found = vec![self.member()];
@@ -114,6 +120,10 @@ impl Process {
 }
 
 fn kib_field(text: &str, name: &str) -> Option<u64> {
+    Some(field(text, name)? * 1024)
+}
+
+fn field(text: &str, name: &str) -> Option<u64> {
     let value = text.lines().find_map(|line| line.strip_prefix(name))?;
-    Some(value.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    value.split_whitespace().next()?.parse().ok()
 }

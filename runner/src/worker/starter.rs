@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use crate::limits::Limits;
-use crate::process::{Confinement, Keeper, Launch, Placement, Report, Session};
+use crate::process::{Confinement, Ends, Keeper, Launch, Placement, Report, Session};
 
 /// An early start pays only for short matches. And a program that has waited for longer might have
 /// slept for free, or have lost time by its own clock, so it is not used.
@@ -27,32 +27,46 @@ impl Starter {
 
     /// A running program, on this worker's core.
     pub fn start(&mut self, launch: &Launch, limits: &Limits) -> io::Result<Session> {
-        let home = self.placement.hold();
+        self.placement.hold();
         let repeats = self.quick.as_ref() == Some(launch);
         let session = match self.early.take_if(|early| repeats && early.age() < LONGEST_HEAD_START)
         {
             Some(mut early) => early.call_over(&self.placement).map(|()| early)?,
-            None => {
-                self.dismiss_early()?;
-                self.start_on(home, launch, limits)?
-            }
+            None => self.start_now(launch, Ends::to_us()?, limits)?,
         };
-        // The extra start may never be used, so it must be unable to leave a trace.
-        let is_traceless = self.confinement != Confinement::Off && launch.writes_nothing_lasting();
-        if let Some(cores) = self.placement.spare().filter(|_| repeats && is_traceless) {
-            self.early = Some(self.start_on(cores, launch, limits)?);
+        if let Some(cores) = self.placement.spare().filter(|_| repeats && self.is_traceless(launch))
+        {
+            self.early = Some(self.start_on(cores, launch, Ends::to_us()?, limits)?);
         }
         Ok(session)
+    }
+
+    /// The same with these pipes, and no early start.
+    pub fn start_now(
+        &mut self,
+        launch: &Launch,
+        ends: Ends,
+        limits: &Limits,
+    ) -> io::Result<Session> {
+        self.dismiss_early()?;
+        let home = self.placement.hold();
+        self.start_on(home, launch, ends, limits)
+    }
+
+    /// Whether a start that is thrown away leaves nothing that anyone could see.
+    pub fn is_traceless(&self, launch: &Launch) -> bool {
+        self.confinement != Confinement::Off && launch.writes_nothing_lasting()
     }
 
     fn start_on(
         &mut self,
         cores: Vec<usize>,
         launch: &Launch,
+        ends: Ends,
         limits: &Limits,
     ) -> io::Result<Session> {
         let keeper = self.idle_keepers.pop().map_or_else(|| Keeper::new(self.confinement), Ok)?;
-        Session::start(keeper, launch, cores, limits.wall(), limits.output << 20)
+        Session::start(keeper, launch, ends, cores, limits.wall(), limits.output << 20)
     }
 
     /// Kills the program if it still runs.

@@ -2,6 +2,7 @@
 
 mod checking;
 mod icpc;
+mod joined;
 mod lone;
 mod polygon;
 mod refusals;

@@ -47,7 +47,7 @@ cases = [
 ]
 "#;
 
-const HALVE: &str = include_str!("../../template/submissions/accepted/halve.c");
+const HALVE: &str = include_str!("../../scaffold/submissions/accepted/halve.c");
 
 static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     let (desk, source) = (Desk::new(), fixture("faulty"));

@@ -45,6 +45,8 @@ use crate::rules::{Lcs, Size};
 
 /// After this many rounds in a row in which no sample fits, queries turn to thinning the frontier.
 const PATIENCE: usize = 2;
+/// A merge has stalled when this many rounds together have not halved its words.
+const STALL_ROUNDS: usize = 4;
 
 pub fn solve(size: &Size, judge: &mut Judge<Lcs>) -> Result<Word, Stop> {
     solve_on(Bench::new(*size, Level::new(), Budget::FULL), judge)
@@ -100,19 +102,30 @@ impl Search<'_, '_> {
     fn merge(&mut self, sides: &[Group; 2], carry: usize) -> Result<Group, Halt> {
         let Self { judge, bench, fallback } = self;
         let mut frontier = Frontier::new(sides, bench);
-        let mut lean_rounds = 0;
+        let (mut lean_rounds, mut totals, mut challenges) = (0, Vec::new(), 0);
         loop {
             frontier.deepen(bench)?;
             if let Some(group) = frontier.candidates(carry) {
                 return Ok(group);
             }
-            let samples = sample::words(&frontier, bench);
-            lean_rounds = if samples[0].fits() { 0 } else { lean_rounds + 1 };
-            let query = if lean_rounds < PATIENCE {
-                query::informative(sides, &samples, frontier.total(), bench)
+            let total = frontier.total();
+            let earlier = totals.iter().nth_back(STALL_ROUNDS - 1);
+            let is_stalled = earlier.is_some_and(|&earlier| 2.0 * total > earlier);
+            let query = if is_stalled || challenges % 2 == 1 {
+                totals.clear();
+                challenges += 1;
+                let leaves = sample::leaves(&frontier, &mut bench.rng);
+                query::challenge(&leaves, &sides[challenges % 2], &mut bench.rng)
             } else {
-                query::decisive(sides, &sample::leaves(&frontier, &mut bench.rng), bench)
+                let samples = sample::words(&frontier, bench);
+                lean_rounds = if samples[0].fits() { 0 } else { lean_rounds + 1 };
+                if lean_rounds < PATIENCE {
+                    query::informative(sides, &samples, total, bench)
+                } else {
+                    query::decisive(sides, &sample::leaves(&frontier, &mut bench.rng), bench)
+                }
             };
+            totals.push(total);
             bench.budget.allow_query(fallback.most_queries())?;
             let reply = judge.ask(&query)?;
             frontier.learn(query, reply, bench)?;

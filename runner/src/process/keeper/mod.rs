@@ -81,6 +81,12 @@ impl Keeper {
         self.kill()
     }
 
+    /// A running total of all that its finished programs have read and written, or a little more.
+    /// Not every kernel counts that.
+    pub fn traffic(&self) -> Option<u64> {
+        self.process().traffic()
+    }
+
     pub(super) fn process(&self) -> Process {
         Process(self.child.id())
     }

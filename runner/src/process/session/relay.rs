@@ -65,6 +65,7 @@ pub struct Relay<'a> {
     /// The interactor's sleep up to then.
     answering: Duration,
     since_death: Duration,
+    is_joined: bool,
 }
 
 impl<'a> Relay<'a> {
@@ -72,7 +73,26 @@ impl<'a> Relay<'a> {
         let side = |player| Side { player, state: State::Speaking };
         let (solver, judge) = (side(solver), side(Player::Program(judge)));
         let [quiet, credited, answering, since_death] = [Duration::ZERO; 4];
-        Self { solver, judge, placement, quiet, credited, delivered: 0, answering, since_death }
+        let (delivered, is_joined) = (0, false);
+        Self {
+            solver,
+            judge,
+            placement,
+            quiet,
+            credited,
+            delivered,
+            answering,
+            since_death,
+            is_joined,
+        }
+    }
+
+    /// Like [`run`](Self::run), for programs with [joined ends](super::Ends::joined), whose bytes we
+    /// do not see. It fails as soon as one of them may be blocked on a write.
+    pub fn watch(mut self) -> io::Result<()> {
+        (self.solver.state, self.judge.state, self.is_joined) =
+            (State::Silent, State::Silent, true);
+        self.run(|_, _| {})
     }
 
     /// Returns when the interactor has ended. One that is left waiting for a dead solver is stopped
@@ -110,6 +130,10 @@ impl<'a> Relay<'a> {
         self.solver.state == State::Ended { cleanly: false }
     }
 
+    fn is_crowded(&self) -> io::Result<bool> {
+        Ok(self.solver.duplex().is_input_crowded()? || self.judge.duplex().is_input_crowded()?)
+    }
+
     /// Sends what is queued, and says which sides have news.
     fn wait(&mut self) -> io::Result<[bool; 2]> {
         let stuck = self.solver.pipes().send()? | self.judge.pipes().send()?;
@@ -130,6 +154,9 @@ impl<'a> Relay<'a> {
         match polled {
             Ok(0) => self.look(Duration::ZERO)?,
             Ok(_) => return Ok(ready),
+            Err(Errno::INTR) if self.is_joined && self.is_crowded()? => {
+                return Err(io::Error::other("a pipe is full"));
+            }
             Err(Errno::INTR) => {
                 self.cut_endless_dialogue()?;
                 self.look(TICK)?;
@@ -198,6 +225,8 @@ impl<'a> Relay<'a> {
                 }
                 Ok(())
             }
+            // It may have been woken since, and the solver be waiting for it.
+            _ if self.is_joined && previous.as_ref() != Some(&sleep) => Ok(()),
             (Player::Program(solver), state) => {
                 if !is_stuck {
                     solver.last_sleep = None;

@@ -11,16 +11,26 @@ pub(super) struct Dialogue {
     line: Vec<u8>,
     speaker: Topic,
     pub solver_spoke: bool,
+    /// How often the solver has been heard.
+    pub turns: u64,
 }
 
 impl Dialogue {
     pub fn new(detail: Detail) -> Self {
         let transcript = (detail != Detail::Least).then(|| Transcript::new(detail));
-        Self { transcript, line: Vec::new(), speaker: Topic::JudgeSaid, solver_spoke: false }
+        Self {
+            transcript,
+            line: Vec::new(),
+            speaker: Topic::JudgeSaid,
+            solver_spoke: false,
+            turns: 0,
+        }
     }
 
     pub fn hear(&mut self, speaker: Topic, bytes: &[u8]) {
-        self.solver_spoke |= speaker == Topic::SolverSaid && !bytes.is_empty();
+        if speaker == Topic::SolverSaid && !bytes.is_empty() {
+            (self.solver_spoke, self.turns) = (true, self.turns + 1);
+        }
         if self.transcript.is_none() || bytes.is_empty() {
             return;
         }

@@ -4,6 +4,7 @@ mod convention;
 mod dialogue;
 mod referee;
 mod stage;
+mod wiring;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -1,6 +1,7 @@
 //! What the next query should achieve, put as a goal for the annealer.
 
 mod anneal;
+mod challenge;
 mod panel;
 mod window;
 
@@ -8,6 +9,7 @@ use fastrand::Rng;
 use querent_core::prelude::*;
 
 use self::anneal::Goal;
+pub use self::challenge::challenge;
 use self::panel::{BLANK, Words};
 use self::window::Window;
 use super::Bench;

@@ -27,8 +27,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(runner, Path(folder), arguments.rounds)
         for name in arguments.names or known:
-            print(f"\n### {name}\n\n| What | Figure | Target |\n|---|---|---|", flush=True)
-            importlib.import_module(f"bench_{name}").run(bench)
+            module = importlib.import_module(f"bench_{name}")
+            columns = getattr(module, "COLUMNS", ["What", "Figure", "Target"])
+            print(f"\n### {name}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}", flush=True)
+            module.run(bench)
     return 1 if bench.missed else 0
 
 

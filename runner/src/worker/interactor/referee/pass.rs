@@ -1,38 +1,24 @@
-//! A worker's jobs, when its oracle is an interactor.
+//! One run of the solver against the interactor, and what follows from it.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use querent_core::host::{Outcome, Received, Status, Topic};
 
-use super::convention::Ruling;
-use super::dialogue::Dialogue;
-use super::stage::Stage;
-use super::{Afterwards, Convention, Interactor, Passes, Test, Worth};
-use crate::Result;
-use crate::files::{self, MAX_INPUT_MIB};
-use crate::plan::Input;
-use crate::process::{Confinement, Duplex, Keeper, Launch, Player, Relay, Report, Session, Stall};
-use crate::record::{Played, Verdict, escape_lines};
-use crate::solver::{Kind, Program};
-use crate::worker::starter::Starter;
-use crate::worker::{Detail, Done, Job, Keep, Setup, verdict};
+use super::Referee;
+use crate::process::{Confinement, Ends, Keeper, Launch, Player, Relay, Report, Session, Stall};
+use crate::record::{Played, Verdict};
+use crate::solver::Program;
+use crate::worker::interactor::convention::Ruling;
+use crate::worker::interactor::dialogue::Dialogue;
+use crate::worker::interactor::wiring::Wiring;
+use crate::worker::interactor::{Afterwards, Convention, Interactor, Passes, Test};
+use crate::worker::verdict;
+use crate::{Result, files};
 
 /// The most that an interactor may send in one pass.
 const OUTPUT_MIB: u64 = 256;
 const UNFINISHED: &str = "the interactor was waiting for more";
-
-pub(in crate::worker) struct Referee<'a> {
-    interactor: &'a Interactor,
-    setup: &'a Setup,
-    starter: Starter,
-    stdio: Option<Duplex>,
-    stage: Stage,
-    /// Runs the interactor and the checker. It is replaced after a failure of ours.
-    keeper: Option<Keeper>,
-    /// After two runs, the checker gets this and not the input of the second.
-    first_input: Option<Vec<u8>>,
-}
 
 /// What follows a pass.
 enum Next {
@@ -41,131 +27,31 @@ enum Next {
     Pass(Vec<u8>),
 }
 
-impl<'a> Referee<'a> {
-    pub fn new(
-        interactor: &'a Interactor,
-        setup: &'a Setup,
-        starter: Starter,
-        stdio: Option<Duplex>,
-    ) -> Result<Self> {
-        let stage = Stage::new(&interactor.workspace)?;
-        Ok(Self { interactor, setup, starter, stdio, stage, keeper: None, first_input: None })
-    }
-
-    pub fn run(&mut self, job: &Job) -> Done {
-        let (input, program, keep) = match job {
-            Job::Input { want_text: false, .. } => return Done::Input(String::new()),
-            Job::Input { input, .. } => (input, None, None),
-            Job::Judge { input, keep } => (input, None, Some(*keep)),
-            Job::Play { solver, input, keep } => match &solver.kind {
-                Kind::Program(program) => (input, Some(&**program), Some(*keep)),
-                Kind::Uncompiled(message) => {
-                    return Done::Played(Played::new(Verdict::Ce, message));
-                }
-                Kind::Strategy => return Done::Failed("a package has no strategies".into()),
-            },
-            _ => return Done::Failed("that needs a plugin, and this is a package".into()),
-        };
-        let (test, text) = match self.test(input) {
-            Ok(found) => found,
-            Err(error) => return Done::BadInput(escape_lines(&error.to_string())),
-        };
-        let Some(keep) = keep else { return Done::Input(String::from_utf8_lossy(&text).into()) };
-        Done::Played(
-            self.play(program, &test, text, keep)
-                .unwrap_or_else(|error| Played::new(Verdict::Je, escape_lines(&error.to_string()))),
-        )
-    }
-
-    /// The test, and the contents of its input.
-    fn test<'b>(&self, input: &'b Input) -> Result<(Cow<'b, Test>, Vec<u8>)> {
-        let loose = Test {
-            interactor_args: self.interactor.args.clone(),
-            worth: Worth::Open { full: 1.0, per_point: Some(1.0) },
-            ..Test::default()
-        };
-        let test = match input {
-            Input::Test(test) => Cow::Borrowed(&**test),
-            Input::File(path) => {
-                let answer = crate::package::answer_beside(path);
-                Cow::Owned(Test { input: path.clone(), answer, ..loose })
-            }
-            Input::Text(text) => return Ok((Cow::Owned(loose), text.clone().into())),
-            Input::Generated { .. } | Input::Drawn(_) => {
-                return Err("a package has no generators of ours".into());
-            }
-        };
-        let text = files::read_data(&test.input, MAX_INPUT_MIB)?;
-        Ok((test, text))
-    }
-
-    fn play(
-        &mut self,
-        program: Option<&Program>,
-        test: &Test,
-        mut input: Vec<u8>,
-        keep: Keep,
-    ) -> Result<Played> {
-        if self.stage.clear().is_err() {
-            self.stage = Stage::new(&self.interactor.workspace)?;
-            self.stage.clear()?;
-        }
-        self.stage.put(&self.stage.answer(), &test.read_answer()?)?;
-        self.first_input =
-            matches!(self.interactor.passes, Passes::Twice { .. }).then(|| input.clone());
-        let mut dialogue = Dialogue::new(keep.detail);
-        let mut played = Played::new(Verdict::Ac, "");
-        for pass in 1.. {
-            self.stage.put(&self.stage.input(), &input)?;
-            let (this, next) = match program {
-                Some(program) => self.play_program(program, test, pass, &input, &mut dialogue)?,
-                None => (self.face_outsider(test, &mut dialogue)?, None),
-            };
-            played = after(played, this);
-            match next {
-                Some(next) if played.verdict == Verdict::Ac => input = next,
-                _ if pass > 1 && played.verdict != Verdict::Ac => {
-                    played.message = format!("pass {pass}: {}", played.message);
-                    break;
-                }
-                _ => break,
-            }
-            dialogue.next_pass();
-        }
-        if played.verdict != Verdict::Ac || keep.detail == Detail::Whole {
-            played.transcript = dialogue.into_lines();
-        } else {
-            played.stderr.clear();
-        }
-        Ok(played)
-    }
-
+impl Referee<'_> {
     /// One pass, and the input of the next.
-    fn play_program(
+    pub(super) fn play_program(
         &mut self,
         program: &Program,
         test: &Test,
         pass: u32,
         input: &[u8],
+        wiring: Wiring,
         dialogue: &mut Dialogue,
     ) -> Result<(Played, Option<Vec<u8>>)> {
         let launch = self.solver_launch(program, test)?;
         let is_plain = pass == 2 && self.interactor.passes == Passes::Twice { interactive: false };
-        let judge = (!is_plain).then(|| self.start_interactor(test)).transpose()?;
-        let mut solver = self.starter.start(&launch, &self.setup.limits)?;
-        let ruling = match judge {
-            Some(mut judge) => {
-                Relay::new(Player::Program(&mut solver), &mut judge, &mut self.starter.placement)
-                    .run(|speaker, bytes| dialogue.hear(speaker, bytes))?;
-                self.ruling(judge)?
-            }
-            None => {
-                dialogue.hear(Topic::JudgeSaid, input);
-                solver.pipes().write(input);
-                solver.pipes().close();
-                Ok(None)
-            }
+        let traffic_before = self.traffic(wiring)?;
+        let (mut solver, ruling) = if is_plain {
+            let mut solver = self.starter.start(&launch, &self.setup.limits)?;
+            dialogue.hear(Topic::JudgeSaid, input);
+            solver.pipes().write(input);
+            solver.pipes().close();
+            (solver, Ok(None))
+        } else {
+            let (solver, judge) = self.converse(&launch, test, wiring, dialogue)?;
+            (solver, self.ruling(judge)?)
         };
+        let mut most_bytes = self.traffic(wiring)? - traffic_before;
         let mut output = Vec::new();
         if ruling.as_ref().is_ok_and(|ruling| ruling.as_ref().is_none_or(|ruling| ruling.accepted))
         {
@@ -174,6 +60,7 @@ impl<'a> Referee<'a> {
                 solver.read(&mut buffer, &mut self.starter.placement)?
             {
                 dialogue.hear(Topic::SolverSaid, &buffer[..count]);
+                most_bytes += count as u64;
                 output.extend(is_plain.then_some(&buffer[..count]).into_iter().flatten());
             }
         }
@@ -200,15 +87,58 @@ impl<'a> Referee<'a> {
                 Next::End(self.conclude(Outcome::new(Status::Done, ""), test)?)
             }
         };
-        Ok(match next {
+        let (played, next) = match next {
             Next::End(outcome) => (judged(outcome), None),
             Next::Pass(input) => (judged(Outcome::new(Status::Done, "")), Some(input)),
-        })
+        };
+        let may_have_flooded = most_bytes > self.setup.limits.output.min(OUTPUT_MIB) << 20;
+        match wiring == Wiring::Joined && may_have_flooded && played.verdict == Verdict::Ac {
+            true => Err("the solver may have passed its output limit".into()),
+            false => Ok((played, next)),
+        }
     }
 
-    fn face_outsider(&mut self, test: &Test, dialogue: &mut Dialogue) -> Result<Played> {
+    /// Starts the solver and the interactor, and gives them back when the interactor has ended.
+    fn converse(
+        &mut self,
+        launch: &Launch,
+        test: &Test,
+        wiring: Wiring,
+        dialogue: &mut Dialogue,
+    ) -> Result<(Session, Session)> {
+        let limits = &self.setup.limits;
+        let (mut judge, mut solver) = match wiring {
+            Wiring::Relayed => {
+                (self.start_interactor(test, Ends::to_us()?)?, self.starter.start(launch, limits)?)
+            }
+            Wiring::Joined => {
+                let [solvers, judges] = Ends::joined()?;
+                let judge = self.start_interactor(test, judges)?;
+                (judge, self.starter.start_now(launch, solvers, limits)?)
+            }
+        };
+        let relay =
+            Relay::new(Player::Program(&mut solver), &mut judge, &mut self.starter.placement);
+        match wiring {
+            Wiring::Relayed => relay.run(|speaker, bytes| dialogue.hear(speaker, bytes))?,
+            Wiring::Joined => relay.watch()?,
+        }
+        Ok((solver, judge))
+    }
+
+    /// A running total that covers all the bytes that interactors have exchanged unseen.
+    fn traffic(&self, wiring: Wiring) -> Result<u64> {
+        match wiring {
+            Wiring::Relayed => Ok(0),
+            Wiring::Joined => {
+                Ok(self.keeper.as_ref().and_then(Keeper::traffic).ok_or("bytes are not counted")?)
+            }
+        }
+    }
+
+    pub(super) fn face_outsider(&mut self, test: &Test, dialogue: &mut Dialogue) -> Result<Played> {
         let mut pipes = self.stdio.take().ok_or("this worker has no stdio")?;
-        let mut judge = self.start_interactor(test)?;
+        let mut judge = self.start_interactor(test, Ends::to_us()?)?;
         let player =
             Player::Outsider { pipes: &mut pipes, bytes_left: self.setup.limits.output << 20 };
         Relay::new(player, &mut judge, &mut self.starter.placement)
@@ -252,12 +182,12 @@ impl<'a> Referee<'a> {
         Ok(self.keeper.take().map_or_else(|| Keeper::new(self.setup.confinement), Ok)?)
     }
 
-    fn start_interactor(&mut self, test: &Test) -> Result<Session> {
+    fn start_interactor(&mut self, test: &Test, ends: Ends) -> Result<Session> {
         let Interactor { launch, convention, patience, .. } = self.interactor;
         let args = convention.arguments(&self.stage, test).into_iter();
         let launch = self.stage.launch(launch, args.chain(test.interactor_args.iter().cloned()));
         let (keeper, home) = (self.keeper()?, self.starter.placement.hold());
-        Ok(Session::start(keeper, &launch, home, *patience, OUTPUT_MIB << 20)?)
+        Ok(Session::start(keeper, &launch, ends, home, *patience, OUTPUT_MIB << 20)?)
     }
 
     /// What the interactor said; `None` if it was left waiting. The inner error is its own failure.
@@ -338,16 +268,4 @@ fn failed(program: &str, failure: &str) -> Outcome {
 
 fn has_failed(report: &Report) -> bool {
     report.stall.is_some() || !report.ending.is_clean()
-}
-
-/// A match's figures are the highest of any pass, since the limits hold for each.
-fn after(earlier: Played, last: Played) -> Played {
-    let higher = |a: Option<f64>, b| [a, b].into_iter().flatten().reduce(f64::max);
-    Played {
-        queries: None,
-        cpu_ms: higher(earlier.cpu_ms, last.cpu_ms),
-        wall_ms: higher(earlier.wall_ms, last.wall_ms),
-        memory_kib: earlier.memory_kib.max(last.memory_kib),
-        ..last
-    }
 }

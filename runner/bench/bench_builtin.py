@@ -23,6 +23,6 @@ def run(bench: Bench) -> None:
     bench.report("2 jobs against 1", costs["1"].seconds / costs["2"].seconds, "x", at_least=1.8)
 
     bench.report("`list`", bench.time(bench.command("list")).seconds * 1e3, "ms", at_most=10)
-    million = bench.once(bench.command(f"{RUN} --cases 1000000"))
-    bench.report("A million matches: time", million.seconds, "s")
-    bench.report("A million matches: largest process", million.peak_mib, "MiB", at_most=50)
+    million = bench.once(bench.command(f"{RUN.replace('n=100', 'n=20')} --cases 1000000"))
+    bench.report("A million matches at N=20", million.seconds, "s")
+    bench.report("... the largest process", million.peak_mib, "MiB", at_most=50)

@@ -1,0 +1,151 @@
+//! The commands in the manual and in `--help` still run, and the manual's links lead somewhere.
+
+mod support;
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use support::{Desk, RUNNER, Ran, installed, repository};
+
+const COMMANDS: [&str; 11] =
+    ["list", "show", "play", "report", "judge", "solve", "gen", "stress", "new", "check", "export"];
+
+fn pages() -> Vec<PathBuf> {
+    let mut pages = vec![repository().join("README.md")];
+    for folder in ["docs", "docs/problems"] {
+        let files =
+            fs::read_dir(repository().join(folder)).unwrap().map(|file| file.unwrap().path());
+        pages.extend(files.filter(|file| file.extension().is_some_and(|end| end == "md")));
+    }
+    pages.sort();
+    pages
+}
+
+/// The lines of code blocks, and the spans of code, in a page.
+fn code(page: &Path) -> Vec<String> {
+    let (text, mut code, mut in_block) = (fs::read_to_string(page).unwrap(), Vec::new(), false);
+    for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => in_block = true,
+            Event::End(TagEnd::CodeBlock) => in_block = false,
+            Event::Text(block) if in_block => code.extend(block.lines().map(String::from)),
+            // A span with no argument only names a command.
+            Event::Code(span) if span.split(' ').count() > 2 => code.push(span.into_string()),
+            _ => {}
+        }
+    }
+    code
+}
+
+/// The line as a quick command, if it is one of the runner's that leaves nothing to fill in.
+fn runnable(line: &str) -> Option<String> {
+    let line = line.trim().trim_start_matches("$ ").replace("cargo run --release --", "runner");
+    let is_placeholder =
+        |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_whole = !line.split(' ').any(is_placeholder) && !line.contains(['\\', '~']);
+    if !(is_whole && (line.starts_with("runner ") || line.starts_with("mkfifo "))) {
+        return None;
+    }
+    let mut words: Vec<_> = line.split_whitespace().collect();
+    for at in 1..words.len() {
+        match words[at - 1] {
+            "--cases" | "--mutations" if words[at] != "1" => words[at] = "2",
+            "--time" => words[at] = "0.5",
+            _ => {}
+        }
+    }
+    // `new` never overwrites, and the desk has its `coins`.
+    let mut command = words.join(" ").replace("runner new coins", "runner new other/coins");
+    if line.starts_with("runner stress") && !line.contains("--time") {
+        command += " --tries 20";
+    }
+    Some(command)
+}
+
+/// A folder with the files that the examples speak of.
+fn furnished_desk() -> Desk {
+    let desk = Desk::new();
+    let program = |name| fs::read(repository().join("runner/bench/programs").join(name)).unwrap();
+    for name in ["sol.cpp", "submissions/ada.cpp", "package/submissions/accepted/sol.cpp"] {
+        desk.write(name, program("merge.cpp"));
+    }
+    desk.write("sol.py", program("merge.py"));
+    for name in ["judge.cpp", "package/output_validator/judge.cpp"] {
+        desk.write(name, program("interactor.cpp"));
+    }
+    for name in ["1.in", "37.in", "small.in", "tests/37.in", "package/data/secret/1.in"] {
+        desk.write(name, "6 3\nbbacba\n");
+    }
+    desk.write("package/data/secret/1.ans", "");
+    let yaml = "problem_format_version: 2025-09\ntype: interactive\nlimits: {time_limit: 2}\n";
+    desk.write("package/problem.yaml", yaml);
+    desk.write("sol", "#!/bin/sh\necho ! bbacba\n");
+    let prepare = "chmod +x sol && python3 -m zipfile -c package.zip package && runner new coins \
+        && runner play lcs submissions --case sample --out run \
+        && for k in 1 2 3; do cp -r run shard-$k; done";
+    shell(&desk, prepare).exits(0);
+    desk
+}
+
+fn shell(desk: &Desk, script: &str) -> Ran {
+    let folder = Path::new(RUNNER).parent().unwrap().display();
+    let mut shell = desk.program("sh");
+    shell.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+    // Only for `coins`: it would make the checkout's plugins stale.
+    if script.contains("coins") {
+        shell.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
+    }
+    Ran::of(shell.args(["-c", &format!("rm -rf pipe other problems; {script}")]))
+}
+
+#[test]
+fn the_commands_of_the_manual_and_of_the_help_run() {
+    if !(installed("g++") && installed("python3")) {
+        return;
+    }
+    let desk = furnished_desk();
+    let mut lines: Vec<_> = pages().iter().flat_map(|page| code(page)).collect();
+    for command in COMMANDS {
+        let help = desk.run(&format!("{command} --help")).exits(0).stdout;
+        let (_, examples) = help.split_once("\nExample").expect(command);
+        lines.extend(examples.lines().map(String::from));
+    }
+    let mut seen = HashSet::new();
+    for command in lines.iter().filter_map(|line| runnable(line)) {
+        if seen.insert(command.clone()) {
+            let ran = shell(&desk, &command);
+            // Status 1 is a verdict, such as that of `judge` when nobody types.
+            let failed = !matches!(ran.code, Some(0 | 1)) || ran.stderr.contains("error:");
+            assert!(!failed, "{command}\n{}{}", ran.stdout, ran.stderr);
+        }
+    }
+    assert!(seen.len() > 50, "{seen:?}");
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
+                continue;
+            };
+            let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let found = file.starts_with("https://")
+                || (target.exists() && (anchor.is_empty() || has_heading(&target, anchor)));
+            assert!(found, "{}: {dest_url}", page.display());
+        }
+    }
+}
+
+fn has_heading(page: &Path, anchor: &str) -> bool {
+    let text = fs::read_to_string(page).unwrap();
+    text.lines().filter(|line| line.starts_with('#')).any(|line| {
+        let title = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        title.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "") == anchor
+    })
+}
