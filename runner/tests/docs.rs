@@ -31,8 +31,12 @@ fn code(page: &Path) -> Vec<String> {
             Event::Start(Tag::CodeBlock(_)) => in_block = true,
             Event::End(TagEnd::CodeBlock) => in_block = false,
             Event::Text(block) if in_block => code.extend(block.lines().map(String::from)),
-            // A span with no argument only names a command.
-            Event::Code(span) if span.split(' ').count() > 2 => code.push(span.into_string()),
+            // A span with no problem or folder only names a command.
+            Event::Code(span)
+                if span.split(' ').nth(2).is_some_and(|word| !word.starts_with('-')) =>
+            {
+                code.push(span.into_string())
+            }
             _ => {}
         }
     }
@@ -44,7 +48,7 @@ fn runnable(line: &str) -> Option<String> {
     let line = line.trim().trim_start_matches("$ ").replace("cargo run --release --", "runner");
     let is_placeholder =
         |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
-    let is_whole = !line.split(' ').any(is_placeholder) && !line.contains(['\\', '~']);
+    let is_whole = !line.split(' ').any(is_placeholder) && !line.contains(['\\', '~', '─']);
     if !(is_whole && (line.starts_with("runner ") || line.starts_with("mkfifo "))) {
         return None;
     }
@@ -58,6 +62,8 @@ fn runnable(line: &str) -> Option<String> {
     }
     // `new` never overwrites, and the desk has its `coins`.
     let mut command = words.join(" ").replace("runner new coins", "runner new other/coins");
+    // These play lcs's slowest strategy many times over.
+    command = command.replace("check lcs", "check thowwar").replace("export lcs", "export thowwar");
     if line.starts_with("runner stress") && !line.contains("--time") {
         command += " --tries 20";
     }
@@ -112,15 +118,17 @@ fn the_commands_of_the_manual_and_of_the_help_run() {
         let (_, examples) = help.split_once("\nExample").expect(command);
         lines.extend(examples.lines().map(String::from));
     }
-    let mut seen = HashSet::new();
+    let (mut seen, mut failures) = (HashSet::new(), String::new());
     for command in lines.iter().filter_map(|line| runnable(line)) {
         if seen.insert(command.clone()) {
             let ran = shell(&desk, &command);
             // Status 1 is a verdict, such as that of `judge` when nobody types.
-            let failed = !matches!(ran.code, Some(0 | 1)) || ran.stderr.contains("error:");
-            assert!(!failed, "{command}\n{}{}", ran.stdout, ran.stderr);
+            if !matches!(ran.code, Some(0 | 1)) || ran.stderr.contains("error:") {
+                failures += &format!("$ {command}\n{}", ran.stderr);
+            }
         }
     }
+    assert!(failures.is_empty(), "{failures}");
     assert!(seen.len() > 50, "{seen:?}");
 }
 

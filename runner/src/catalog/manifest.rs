@@ -248,7 +248,7 @@ pub fn choose<'a, T>(
         },
         (None, Some((first, _))) => Ok(first),
         (None, None) => {
-            Err(format!("this problem has no {kind}\nAdd one to its plugin and manifest.").into())
+            Err(format!("this problem has no {kind}\nOnly a plugin has one: register it there, and describe it in the manifest.").into())
         }
     }
 }

@@ -123,17 +123,25 @@ impl Tally {
 pub(super) struct Status {
     progress: Progress,
     logged: Instant,
+    unlogged: Option<String>,
 }
 
 impl Status {
-    pub fn advance(&self) {
+    pub fn advance(&mut self) {
         self.progress.advance();
+        self.log();
     }
 
     pub fn show(&mut self, news: String) {
-        if !self.progress.bar().is_hidden() {
-            self.progress.bar().set_message(news);
-        } else if self.logged.elapsed() >= LOG_EVERY {
+        match self.progress.bar().is_hidden() {
+            true => self.unlogged = Some(news),
+            false => self.progress.bar().set_message(news),
+        }
+        self.log();
+    }
+
+    fn log(&mut self) {
+        if let Some(news) = self.unlogged.take_if(|_| self.logged.elapsed() >= LOG_EVERY) {
             self.logged = Instant::now();
             style::note(news);
         }
@@ -155,7 +163,8 @@ impl Search {
     pub fn new(pool: Pool, solver: Arc<Solver>, jobs: usize, bounds: Bounds) -> Self {
         let began = Instant::now();
         let deadline = bounds.time.or(bounds.tries.is_none().then_some(DEFAULT_TIME));
-        let status = Status { progress: Progress::endless("searching"), logged: began };
+        let status =
+            Status { progress: Progress::endless("searching"), logged: began, unlogged: None };
         let clock = Clock { began, deadline };
         Self { pool, solver, jobs, clock, status, bounds, tally: Tally::default() }
     }

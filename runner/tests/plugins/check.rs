@@ -18,6 +18,14 @@ fn fails(desk: &Desk, checks: &[&str], text: &str) -> Ran {
     ran
 }
 
+/// `.ci/run` checks lcs too, whose best strategy makes that take a minute.
+#[test]
+fn the_quick_bundled_problems_pass() {
+    for problem in ["thowwar", "ternary"] {
+        Desk::new().run(&format!("check {problem} --cases 1 --mutations 300")).exits(0);
+    }
+}
+
 #[test]
 fn the_examples_pass() {
     for example in ["beacon", "extremes", "nim"] {

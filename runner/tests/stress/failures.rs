@@ -121,7 +121,7 @@ fn the_same_seed_and_tries_give_the_same_result_for_any_jobs() {
 fn an_interrupted_climb_keeps_its_best() {
     let desk = Desk::new();
     let mut command =
-        desk.command("stress lcs --strategy insertion --worst --time 600 --save best.in");
+        desk.command("stress lcs --strategy insertion --worst --time 60 --save best.in");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(notes.any(|note| note.contains("the best so far")));

@@ -39,21 +39,29 @@ fn merge_and_insertion_keep_their_bounds_on_every_shape() {
 #[test]
 fn query_counts_are_as_recorded() {
     let recorded = [
-        ("uniform", 100, 26, [161, 443, 1061]),
-        ("balanced", 100, 26, [164, 458, 1143]),
-        ("skewed", 100, 26, [108, 258, 380]),
-        ("sorted", 100, 26, [120, 353, 123]),
-        ("periodic", 100, 26, [138, 376, 718]),
+        ("uniform", 100, 26, [166, 443, 1061]),
+        ("balanced", 100, 26, [170, 458, 1143]),
+        ("skewed", 100, 26, [114, 258, 380]),
+        ("sorted", 100, 26, [122, 353, 123]),
+        ("periodic", 100, 26, [149, 376, 718]),
         ("one-letter", 100, 26, [7, 15, 26]),
-        ("runs", 100, 2, [26, 94, 95]),
-        ("uniform", 50, 2, [27, 49, 50]),
-        ("uniform", 30, 3, [18, 46, 51]),
+        ("runs", 100, 2, [23, 94, 95]),
+        ("uniform", 50, 2, [22, 49, 50]),
+        ("uniform", 30, 3, [19, 46, 51]),
     ];
     let measured = recorded.map(|(generator, n, k, _)| {
         let input = generate(generator, n, k, 1);
         (generator, n, k, STRATEGIES.map(|strategy| queries(strategy, &input)))
     });
     assert_eq!(measured, recorded);
+}
+
+/// Wrong leaves outnumber the right one here, and no annealed query rules them out.
+#[test]
+fn entropy_does_not_stall_on_long_runs() {
+    let runs = [("a", 4), ("b", 9), ("a", 44), ("b", 24), ("a", 5), ("b", 13), ("a", 1)];
+    let input = input(2, &runs.map(|(letter, count)| letter.repeat(count)).concat());
+    assert!(queries("entropy", &input) < queries("merge", &input));
 }
 
 #[test]
