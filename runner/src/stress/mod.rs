@@ -1,7 +1,7 @@
 //! Searches for the smallest input on which a solver fails, and for the one that costs it most.
 //!
 //! Generators draw through the host, so a generated input is a list of numbers: its parameters and
-//! its draws. The searches change those lists ([`atoms`]), and know nothing of any problem. They
+//! its draws. The searches change those lists (`atoms`), and know nothing of any problem. They
 //! take results in the order of their tries, so timing and the number of workers change no outcome.
 
 mod atoms;

@@ -45,7 +45,11 @@ fn a_crash_right_after_a_message_always_gets_one_verdict_even_under_load() {
     let finished = AtomicBool::new(false);
     let runs = std::thread::scope(|scope| {
         for _ in 0..2 {
-            scope.spawn(|| while !finished.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !finished.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let racy =
             [("WA", "invalid_then_abort.c"), ("RTE", "half_query_crash.c"), ("AC", "plain_c.c")];
