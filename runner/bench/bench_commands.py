@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from harness import Bench, Command
+from harness import Bench, Command, Cost
 
 COLUMNS = ["What", "Small", "Large", "Ten times that"]
 # The strategy to time, and three values of n.
@@ -24,8 +24,9 @@ def run(bench: Bench) -> None:
 def by_size(bench: Bench, problem: str, strategy: str, sizes: tuple[int, ...]) -> None:
     """One match, as n grows."""
     export = f"export {problem} --format 2025-09 --out package-{problem}"
-    for command in (f"show {problem}", f"check {problem}", export):
-        row(bench, f"`{' '.join(command.split()[:2])}`", [bench.command(command)])
+    row(bench, f"`show {problem}`", [bench.command(f"show {problem}")])
+    show(f"`check {problem}`", [bench.once(bench.command(f"check {problem}"))])
+    row(bench, f"`export {problem}`", [bench.command(export)])
     generate = [f"gen {problem} --param n={n} --seed 31" for n in sizes]
     row(bench, f"`gen {problem}`, n = {', '.join(map(str, sizes))}", map(bench.command, generate))
     files = [bench.folder / f"{problem}-{n}.in" for n in sizes]
@@ -58,6 +59,9 @@ def by_count(bench: Bench) -> None:
 
 
 def row(bench: Bench, what: str, commands: Iterable[Command]) -> None:
-    costs = map(bench.time, commands)
+    show(what, map(bench.time, commands))
+
+
+def show(what: str, costs: Iterable[Cost]) -> None:
     cells = [f"{cost.seconds * 1e3:.0f} ms, {cost.peak_mib:.0f} MiB" for cost in costs]
     print(f"| {' | '.join([what, *cells, '', ''][: len(COLUMNS)])} |", flush=True)

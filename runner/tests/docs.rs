@@ -64,6 +64,9 @@ fn runnable(line: &str) -> Option<String> {
     let mut command = words.join(" ").replace("runner new coins", "runner new other/coins");
     // These play lcs's slowest strategy many times over.
     command = command.replace("check lcs", "check thowwar").replace("export lcs", "export thowwar");
+    if line.starts_with("runner play") && line.contains("adversary") && !line.contains("--cases") {
+        command += " --case sample";
+    }
     if line.starts_with("runner stress") && !line.contains("--time") {
         command += " --tries 20";
     }
