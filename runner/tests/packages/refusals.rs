@@ -25,7 +25,8 @@ fn an_icpc_package_is_refused_by_naming_the_cause() {
         desk.write(&format!("p/{file}"), text);
         desk.run("play p double.sh").exits(2).says(words);
     }
-    icpc(MODERN, KATTIS, &["sample/1"]).run("show p").exits(2).says("no tests in data/secret");
+    icpc(&scored, KATTIS, &["sample/1"]).run("show p").exits(2).says("no tests in data/secret");
+    play(&icpc(MODERN, KATTIS, &["sample/1"]), DOUBLE).exits(0).says("only samples");
     let desk = icpc(MODERN, KATTIS, &["secret/1"]);
     desk.run("play p double.sh --query-limit 5").exits(2).says("counts the queries itself");
     desk.run("play p double.sh --cases 5").exits(2).says("only its own tests");

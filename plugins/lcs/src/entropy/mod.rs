@@ -6,7 +6,7 @@
 //! 1. [`counts`] weighs several letters at once, and [`plan`] arranges them in a tree of merges.
 //! 2. A merge keeps a [`frontier`]: every start of an interleaving that no reply rules out.
 //! 3. Each round draws a [`sample`] of what is still possible, and searches for the [`query`] that
-//!    spreads the samples' replies most evenly.
+//!    spreads the samples' replies most evenly. If its [`pace`] drops, it asks for other things.
 //! 4. A merge stops early and hands a [`group`] of candidates up the tree, because the queries that
 //!    would tell the last few apart yield little.
 //!
@@ -27,6 +27,7 @@ mod frontier;
 mod group;
 mod information;
 mod kernel;
+mod pace;
 mod plan;
 mod query;
 #[cfg(test)]
@@ -40,13 +41,9 @@ use self::budget::{Budget, Halt};
 use self::fallback::Fallback;
 use self::frontier::{Frontier, sample};
 use self::group::Group;
+use self::pace::Pace;
 use self::plan::Tree;
 use crate::rules::{Lcs, Size};
-
-/// After this many rounds in a row in which no sample fits, queries turn to thinning the frontier.
-const PATIENCE: usize = 2;
-/// A merge has stalled when this many rounds together have not halved its words.
-const STALL_ROUNDS: usize = 4;
 
 pub fn solve(size: &Size, judge: &mut Judge<Lcs>) -> Result<Word, Stop> {
     solve_on(Bench::new(*size, Level::new(), Budget::FULL), judge)
@@ -102,30 +99,24 @@ impl Search<'_, '_> {
     fn merge(&mut self, sides: &[Group; 2], carry: usize) -> Result<Group, Halt> {
         let Self { judge, bench, fallback } = self;
         let mut frontier = Frontier::new(sides, bench);
-        let (mut lean_rounds, mut totals, mut challenges) = (0, Vec::new(), 0);
+        let mut pace = Pace::default();
         loop {
             frontier.deepen(bench)?;
             if let Some(group) = frontier.candidates(carry) {
                 return Ok(group);
             }
             let total = frontier.total();
-            let earlier = totals.iter().nth_back(STALL_ROUNDS - 1);
-            let is_stalled = earlier.is_some_and(|&earlier| 2.0 * total > earlier);
-            let query = if is_stalled || challenges % 2 == 1 {
-                totals.clear();
-                challenges += 1;
+            let query = if let Some(side) = pace.challenge(total) {
                 let leaves = sample::leaves(&frontier, &mut bench.rng);
-                query::challenge(&leaves, &sides[challenges % 2], &mut bench.rng)
+                query::challenge(&leaves, &sides[side], &mut bench.rng)
             } else {
                 let samples = sample::words(&frontier, bench);
-                lean_rounds = if samples[0].fits() { 0 } else { lean_rounds + 1 };
-                if lean_rounds < PATIENCE {
-                    query::informative(sides, &samples, total, bench)
-                } else {
+                if pace.must_decide(samples[0].fits(), total > query::SWEEP_ABOVE) {
                     query::decisive(sides, &sample::leaves(&frontier, &mut bench.rng), bench)
+                } else {
+                    query::informative(sides, &samples, total, bench)
                 }
             };
-            totals.push(total);
             bench.budget.allow_query(fallback.most_queries())?;
             let reply = judge.ask(&query)?;
             frontier.learn(query, reply, bench)?;

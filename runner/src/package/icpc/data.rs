@@ -44,11 +44,11 @@ pub fn read(package: &mut Package, kind: &Kind) -> Result<()> {
             true => "Make them with `bt generate`.",
             false => "Check that the package is complete.",
         };
-        return Err(format!(
-            "{} has no tests in data/secret\n{advice}",
-            package.root.given.display()
-        )
-        .into());
+        let lack = format!("{} has no tests in data/secret", package.root.given.display());
+        if kind.is_scored || package.tests.is_empty() {
+            return Err(format!("{lack}\n{advice}").into());
+        }
+        crate::report::style::note(format_args!("{lack}, only samples\n{advice}"));
     }
     if kind.is_scored {
         grading::apply(package, kind, &top)?;

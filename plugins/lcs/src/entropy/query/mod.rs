@@ -20,7 +20,7 @@ use crate::letters::slot;
 use crate::subsequence::Pattern;
 
 /// A merge sweeps while its frontier stands for more words than this.
-const SWEEP_ABOVE: f64 = 3e8;
+pub const SWEEP_ABOVE: f64 = 3e8;
 /// The price of a letter, in thousandths of a bit.
 const LETTER_PRICE: u16 = 1;
 /// In a sweep, each letter of B loosens the upper bound, and so keeps dead leaves alive.
