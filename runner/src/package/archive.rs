@@ -10,6 +10,7 @@ use super::root::{MAX_ENTRIES, stamp};
 use super::store;
 use crate::Result;
 use crate::files::{self, At};
+use crate::process::symlink;
 
 /// The most that an archive may unpack to.
 const MAX_GIB: u64 = 4;
@@ -70,7 +71,7 @@ fn extract(archive: &Path, folder: &Path) -> Result<()> {
     }
     // Links come last, when every folder exists, so that nothing is written through one.
     for (_, path, target) in &links {
-        std::os::unix::fs::symlink(target, path)?;
+        symlink(target, path)?;
     }
     let is_out = |path: &Path| path.canonicalize().is_ok_and(|real| !real.starts_with(folder));
     match links.iter().find(|(_, path, target)| target.starts_with('/') || is_out(path)) {

@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 use super::{archive, file_name};
 use crate::Result;
 use crate::files::{self, At, MAX_TEXT_MIB};
+use crate::process::file_state;
 use crate::solver::digest;
 
 pub const MAX_ENTRIES: usize = 500_000;
@@ -91,10 +92,9 @@ impl Root {
 
 /// Changes when a file at or below these paths does. It reads none of them.
 pub fn stamp<'a>(paths: impl IntoIterator<Item = &'a Path>) -> String {
-    use std::os::unix::fs::MetadataExt;
     let mut text = String::new();
     for (path, file) in paths.into_iter().flat_map(visible_files) {
-        text += &format!("{:?}", (path, file.len(), file.ino(), file.ctime(), file.ctime_nsec()));
+        text += &format!("{:?}", (path, file_state(&file)));
     }
     digest([text.as_bytes()])
 }

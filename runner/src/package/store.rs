@@ -3,13 +3,13 @@
 //! A folder is made in its final place, under a lock, because a build script may write its own path
 //! into what it builds.
 
-use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::Result;
 use crate::files::{self, At};
+use crate::process::create_private_folder;
 use crate::solver::digest;
 
 /// Where the folder for a key is, or will be.
@@ -22,7 +22,7 @@ pub fn place(key: &[&str]) -> Result<PathBuf> {
 pub fn folder(key: &[&str], make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let place = place(key)?;
     let (entry, done) = (place.parent().unwrap_or(&place), place.with_file_name("done"));
-    DirBuilder::new().recursive(true).mode(0o700).create(entry).at("create", entry)?;
+    create_private_folder(entry).at("create", entry)?;
     // A cache that is read-only still serves.
     let _ = File::open(entry).and_then(|entry| entry.set_modified(SystemTime::now()));
     let folder = entry.canonicalize().at("read", entry)?.join("files");

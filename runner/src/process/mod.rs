@@ -23,6 +23,7 @@ compile_error!("the runner needs Linux; on Windows use WSL 2, and on macOS a vir
 mod board;
 mod confine;
 mod duplex;
+mod filesystem;
 mod keeper;
 mod launch;
 mod link;
@@ -36,13 +37,12 @@ mod tree;
 pub use board::Board;
 pub use confine::{Confinement, Sandbox, Secrets, check_confinement, denial_hint};
 pub use duplex::Duplex;
+pub use filesystem::{create_private_folder, file_state, is_executable, make_executable, symlink};
 pub use keeper::{Keeper, keep};
 pub use launch::{Breach, Caps, Ending, Exit, Launch, MAX_TASKS};
 pub use link::{Link, wait_for_any};
 pub use placement::Placement;
-pub use roles::{
-    OWN_EXECUTABLE, Role, become_worker, is_executable, make_executable, release_stdout,
-};
+pub use roles::{OWN_EXECUTABLE, Role, become_worker, release_stdout};
 pub use session::{Ends, Player, Relay, Report, Session, Stall};
 pub use signals::{TICK, catch_interrupt, interrupted};
 pub use tree::{Process, own_cpu_time};

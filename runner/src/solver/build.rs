@@ -4,8 +4,7 @@
 //! folder with that name is always complete.
 
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
@@ -16,7 +15,10 @@ use super::placeholders::Placeholders;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
 use crate::files::{self, At};
-use crate::process::{Breach, Caps, Confinement, Exit, Keeper, Launch, Secrets, make_executable};
+use crate::process::{
+    Breach, Caps, Confinement, Exit, Keeper, Launch, Secrets, create_private_folder,
+    make_executable,
+};
 
 const COMPILER_CAPS: Caps =
     Caps { cpu: Duration::from_secs(60), memory_bytes: 2 << 30, file_bytes: 512 << 20 };
@@ -165,7 +167,7 @@ impl<'a> Builder<'a> {
         language: &Language,
         toolchain: &Toolchain,
     ) -> Result<tempfile::TempDir, BuildError> {
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.cache);
+        let created = create_private_folder(&self.cache);
         let fresh =
             created.and_then(|()| tempfile::tempdir_in(&self.cache)).at("write in", &self.cache);
         let fresh = fresh.map_err(|error| {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use querent_core::abi::Library;
 use querent_core::host::{Baton, Host, Operation, Request, Status, Topic};
 
-use super::serve::Halt;
+use super::plugin_jobs::Halt;
 use crate::catalog::manifest::Params;
 use crate::plan::{Recipe, Recording, Style, Tape};
 

@@ -4,6 +4,7 @@
 mod drafting;
 mod hosts;
 pub mod interactor;
+mod plugin_jobs;
 mod pool;
 mod queue;
 mod serve;

@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::files::{self, At, FileError, MAX_INPUT_MIB};
-use crate::process::Launch;
+use crate::process::{Launch, symlink};
 
 /// What is read of a message or a score.
 const TEXT_BYTES: u64 = 1 << 20;
@@ -94,7 +94,7 @@ impl Stage {
         for entry in build.map(files::entries).transpose()?.into_iter().flatten() {
             let link = folder.join(entry.file_name().unwrap_or_default());
             if !link.exists() {
-                std::os::unix::fs::symlink(entry, link)?;
+                symlink(entry, link)?;
             }
         }
         Ok(folder)
