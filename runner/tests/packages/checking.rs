@@ -64,4 +64,6 @@ fn validators_accept_the_tests_and_reject_the_invalid_inputs() {
     desk.write("p/data/secret/b.yaml", "input_validator_args: {most: [3]}");
     desk.write("p/data/invalid_input/low.in", "x\n");
     desk.run("check p").exits(0).says("4 inputs valid");
+    desk.write("p/input_validators/most.sh", "exit 1");
+    assert_eq!(findings(&desk), ["secret/a"]);
 }

@@ -1,5 +1,6 @@
 //! A package's input validators.
 
+use std::collections::HashMap;
 use std::io::{Seek, Write};
 use std::path::Path;
 
@@ -67,13 +68,13 @@ pub fn check(package: &Package, workshop: &Workshop, findings: &mut Findings) ->
     })?;
     progress.clear();
     findings.tried(Check::Inputs, inputs.len());
+    // A broken validator says the same of every input, which is one finding.
+    let mut first_with = HashMap::new();
     for (input, objection) in inputs.iter().zip(found.concat()) {
         if objection.is_some() == input.is_valid {
-            findings.fail(
-                Check::Inputs,
-                &input.name,
-                objection.unwrap_or("no validator rejects it".into()),
-            );
+            let message = objection.unwrap_or("no validator rejects it".into());
+            let subject = *first_with.entry(message.clone()).or_insert(&input.name);
+            findings.fail(Check::Inputs, subject, message);
         }
     }
     Ok(())
