@@ -6,7 +6,7 @@ use crate::{GENERATORS, STRATEGIES, generate, input, queries};
 
 #[test]
 fn every_strategy_finds_every_small_password() {
-    for (longest, k) in [(3, 1), (8, 2), (5, 3), (4, 4), (2, 7)] {
+    for (longest, k) in [(6, 1), (8, 2), (6, 3), (4, 4), (2, 7)] {
         for password in (1..=longest).flat_map(|n| all_words(n, k)) {
             for strategy in STRATEGIES {
                 let bound = k * (password.len() + 1);
