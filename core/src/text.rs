@@ -5,7 +5,8 @@ use std::fmt::Write;
 /// The longest text, in bytes, that [`quote`] shows whole.
 const QUOTED: usize = 120;
 
-/// Spells out control characters, invisible characters and bytes that are not UTF-8.
+/// Spells out bytes that are not UTF-8, and characters that can drive a terminal, reorder a line or
+/// hide in it. Letters and marks of any script stay as they are.
 ///
 /// ```
 /// assert_eq!(querent_core::text::escape(b"\x1b[2J \xff \xc3\xa5"), "\\x1b[2J \\xff å");
@@ -16,7 +17,16 @@ pub fn escape(bytes: &[u8]) -> String {
         for letter in chunk.valid().chars() {
             match letter {
                 ' '..='~' => text.push(letter),
-                '\t' | '\n' | '\r' | '\u{80}'.. => text.extend(letter.escape_debug()),
+                '\t' | '\n' | '\r' => text.extend(letter.escape_default()),
+                '\u{80}'..='\u{9f}'
+                | '\u{61c}'
+                | '\u{200b}'
+                | '\u{200e}'
+                | '\u{200f}'
+                | '\u{2028}'..='\u{202e}'
+                | '\u{2060}'..='\u{206f}'
+                | '\u{feff}' => text.extend(letter.escape_unicode()),
+                '\u{a0}'.. => text.push(letter),
                 _ => push_byte(&mut text, letter as u8),
             }
         }
@@ -36,7 +46,8 @@ pub fn excerpt(bytes: &[u8], width: usize) -> String {
     let line = |part: &[u8]| {
         let tokens = part.split(|&byte| is_space(byte));
         let tokens: Vec<_> = tokens.filter(|token| !token.is_empty()).collect();
-        escape(&tokens.join(&b' '))
+        // Inside a token, this would pass for the space between two.
+        escape(&tokens.join(&b' ')).replace('\u{a0}', "\\u{a0}")
     };
     if bytes.len() <= width {
         return line(bytes);

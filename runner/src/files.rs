@@ -3,15 +3,16 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-use etcetera::BaseStrategy;
+use std::sync::LazyLock;
 
 use crate::Result;
+use crate::process::own_output_files;
 
 /// The largest input file.
 pub const MAX_INPUT_MIB: u64 = 256;
 /// The largest manifest, statement, language table or source file.
 pub const MAX_TEXT_MIB: u64 = 16;
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} {}: {source}{}", path.display(), self.next_step())]
@@ -59,6 +60,15 @@ pub fn read_data(path: &Path, max_mib: u64) -> Result<Vec<u8>, FileError> {
     let bytes = read_bytes(path, max_mib)?;
     Ok(match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) if !text.contains('\0') => text.replace("\r\n", "\n").into(),
+        _ => bytes,
+    })
+}
+
+/// A program's own bytes, unless a byte order mark says that they are UTF-16, which few compilers read.
+pub fn read_source(path: &Path) -> Result<Vec<u8>, FileError> {
+    let bytes = read_bytes(path, MAX_TEXT_MIB)?;
+    Ok(match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => decode(&bytes).into(),
         _ => bytes,
     })
 }
@@ -116,22 +126,51 @@ pub fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
 
-/// Our folder among the user's caches. It may be deleted between runs.
-pub fn cache_folder() -> Result<PathBuf> {
-    user_folder(BaseStrategy::cache_dir)
-        .ok_or_else(|| "no home folder for the cache\nSet HOME.".into())
-}
-
 /// Our folder among the user's data.
 pub fn data_folder() -> Option<PathBuf> {
-    user_folder(BaseStrategy::data_dir)
+    user_folder("XDG_DATA_HOME", ".local/share")
 }
 
 /// Our folder among the user's settings.
 pub fn config_folder() -> Option<PathBuf> {
-    user_folder(BaseStrategy::config_dir)
+    user_folder("XDG_CONFIG_HOME", ".config")
 }
 
-fn user_folder(kind: impl Fn(&etcetera::base_strategy::Xdg) -> PathBuf) -> Option<PathBuf> {
-    Some(kind(&etcetera::base_strategy::Xdg::new().ok()?).join("querent"))
+/// Our folder in the one that an XDG variable names, or else in its usual place in the home folder.
+pub fn user_folder(variable: &str, usual: &str) -> Option<PathBuf> {
+    let named = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(named.or_else(|| Some(std::env::home_dir()?.join(usual)))?.join("querent"))
+}
+
+/// Whether we wrote this, in this run or an earlier one: a stored run, a report or our own stdout.
+pub fn is_our_output(path: &Path) -> bool {
+    const STARTS: [&str; 4] = [
+        "solver,rank,verdict,",
+        r#"{"type":"match""#,
+        r#"{"type":"summary""#,
+        r#"{"type":"stress""#,
+    ];
+    static STREAMS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| own_output_files().collect());
+    if path.is_dir() {
+        let is_run = |folder: &Path| folder.join("records.jsonl").is_file();
+        let inside = entries(path).unwrap_or_default();
+        return is_run(path) || (!inside.is_empty() && inside.iter().all(|shard| is_run(shard)));
+    }
+    let start = start_of(path);
+    STARTS.iter().any(|ours| start.starts_with(ours))
+        || start.contains(r#"<meta name="generator" content="Querent">"#)
+        || (!STREAMS.is_empty() && path.canonicalize().is_ok_and(|real| STREAMS.contains(&real)))
+}
+
+/// The first few hundred letters of a file. Empty for one that cannot be read.
+pub fn start_of(path: &Path) -> String {
+    let mut start = Vec::new();
+    if let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() {
+        let _ = file.take(512).read_to_end(&mut start);
+    }
+    decode(&start)
+}
+
+pub fn first_line(path: &Path) -> String {
+    start_of(path).lines().next().unwrap_or_default().into()
 }

@@ -3,11 +3,13 @@
 //! A match flows one way: [`commands`] → [`catalog`] → [`plan`] and [`solver`] → [`tournament`] →
 //! [`worker`] → [`record`] → [`store`] and [`report`].
 
+pub mod cache;
 pub mod catalog;
 pub mod check;
 pub mod commands;
 pub mod export;
 pub mod files;
+pub mod hash;
 pub mod limits;
 pub mod names;
 pub mod package;
@@ -21,6 +23,7 @@ pub mod solver;
 pub mod store;
 pub mod stress;
 pub mod tournament;
+pub mod words;
 pub mod worker;
 
 use std::io;
@@ -46,7 +49,10 @@ const CLOSED_PIPE: u8 = 141;
 
 pub fn main() -> ExitCode {
     let result = match Role::current() {
-        None => commands::run(),
+        None => {
+            process::raise_soft_limits();
+            commands::run()
+        }
         Some(Role::Worker) => worker::serve().map(|()| Status::Accepted),
         Some(Role::Keeper) => process::keep().map(|()| Status::Accepted).map_err(Error::from),
     };

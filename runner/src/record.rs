@@ -59,6 +59,9 @@ pub struct Played {
     pub cpu_ms: Option<f64>,
     pub wall_ms: Option<f64>,
     pub memory_kib: Option<u64>,
+    /// Whether the true figure may be lower, as it is for a very small program.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub memory_is_bound: bool,
     pub message: String,
     /// The start and the end of the solver's stderr.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -82,6 +85,7 @@ impl Played {
             cpu_ms: None,
             wall_ms: None,
             memory_kib: None,
+            memory_is_bound: false,
             message: message.into(),
             stderr: String::new(),
             transcript: Vec::new(),

@@ -97,9 +97,67 @@ impl Total {
             Self::Min => all.reduce(f64::min).unwrap_or(0.0),
             Self::Max => all.reduce(f64::max).unwrap_or(0.0),
             Self::Mean => Self::Sum.of(scores) / scores.len().max(1) as f64,
-            Self::Sum | Self::AllOrNothing => all.fold(0.0, |sum, score| sum + score),
+            Self::Sum | Self::AllOrNothing => sum(all),
         }
     }
+}
+
+/// Neumaier's sum, whose error does not grow with the number of terms.
+pub fn sum(terms: impl IntoIterator<Item = f64>) -> f64 {
+    let mut sum = Sum::default();
+    terms.into_iter().for_each(|term| sum.add(term));
+    sum.value()
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sum {
+    total: f64,
+    lost: f64,
+}
+
+impl Sum {
+    pub fn add(&mut self, term: f64) {
+        let (large, small) =
+            if self.total.abs() >= term.abs() { (self.total, term) } else { (term, self.total) };
+        self.total += term;
+        self.lost += (large - self.total) + small;
+    }
+
+    pub fn value(self) -> f64 {
+        if self.total.is_finite() { self.total + self.lost } else { self.total }
+    }
+}
+
+/// A finished score, less the digits that depend on the order of its terms.
+pub fn rounded(score: f64) -> f64 {
+    format!("{score:.13e}").parse().unwrap_or(score)
+}
+
+/// With this many decimals, or with more if it would pass for a whole number or for the `most`.
+pub fn shown(score: f64, most: f64, decimals: i32) -> f64 {
+    let mut tries = (decimals..13)
+        .map(|decimals| (score * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals));
+    tries.find(|&near| near == score || (near.fract() != 0.0 && near != most)).unwrap_or(score)
+}
+
+/// Whether failing a case costs nothing: it is in a group that the package leaves out, or that has
+/// no points and holds nothing back.
+pub fn ignores(scoring: &[Scoring], case: &str) -> bool {
+    let rule = |name: &str| {
+        scoring
+            .iter()
+            .find(|it| it.name == name)
+            .and_then(|it| Some((it.points, it.rule.as_ref()?)))
+    };
+    let (Some((_, root)), Some(top)) = (rule(""), folders(case).last()) else { return false };
+    let is_required =
+        scoring.iter().flat_map(|it| &it.rule).any(|it| it.requires.iter().any(|name| name == top));
+    let only_adds = root.verdict == Overall::AlwaysAccept
+        && root.total == Total::Sum
+        && root.grader_args.is_none();
+    let is_left_out = (root.ignore_sample && top == SAMPLE)
+        || (only_adds && rule(top).is_some_and(|(points, _)| points == 0.0));
+    is_left_out && !is_required && !root.stop_at_failure
 }
 
 /// Whether a score is past a bound by more than rounding explains.
@@ -148,6 +206,7 @@ pub fn grade(scoring: &[Scoring], results: &Results) -> Grades {
     for group in scoring {
         tree.grade(&group.name);
     }
+    tree.grades.groups.values_mut().for_each(|grade| grade.score = rounded(grade.score));
     tree.grades
 }
 

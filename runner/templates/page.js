@@ -158,7 +158,7 @@ function sortBy(title) {
   title.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   const keyed = ranked.map((row) => {
     const cell = row.element.cells[title.cellIndex];
-    return { row, value: parseFloat(cell.dataset.value ?? cell.textContent ?? "") };
+    return { row, value: parseFloat(cell.dataset.value ?? cell.textContent?.replace("<", "") ?? "") };
   });
   const names = new Intl.Collator(undefined, { numeric: true });
   keyed.sort((a, b) => {

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use support::{Desk, RUNNER, Ran, installed, repository};
+use support::{Desk, Ran, installed, repository};
 
 const COMMANDS: [&str; 11] =
     ["list", "show", "play", "report", "judge", "solve", "gen", "stress", "new", "check", "export"];
@@ -99,14 +99,12 @@ fn furnished_desk() -> Desk {
 }
 
 fn shell(desk: &Desk, script: &str) -> Ran {
-    let folder = Path::new(RUNNER).parent().unwrap().display();
-    let mut shell = desk.program("sh");
-    shell.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+    let mut shell = desk.shell(&format!("rm -rf pipe other problems; {script}"));
     // Only for `coins`: it would make the checkout's plugins stale.
     if script.contains("coins") {
         shell.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
     }
-    Ran::of(shell.args(["-c", &format!("rm -rf pipe other problems; {script}")]))
+    Ran::of(&mut shell)
 }
 
 #[test]

@@ -5,9 +5,12 @@ pub mod manifest;
 mod validate;
 
 use std::collections::HashSet;
+use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, iter};
+
+use indexmap::IndexSet;
 
 pub use folder::{Folder, inputs_in};
 pub use manifest::Manifest;
@@ -82,8 +85,18 @@ impl Broken {
     }
 }
 
+type Opened = Result<Problem, Broken>;
+
 /// Every problem in the order of discovery, where the first with an id wins.
-pub fn discover(given: &[PathBuf]) -> Result<impl Iterator<Item = Result<Problem, Broken>>> {
+pub fn discover(given: &[PathBuf]) -> Result<impl Iterator<Item = Opened>> {
+    let placed = placed(given)?;
+    let in_sight = problem_folders(".".as_ref()).unwrap_or_default();
+    let local = local(in_sight, &placed);
+    Ok(placed.into_iter().map(Problem::open).chain(local))
+}
+
+/// The problems that are given, installed or bundled.
+fn placed(given: &[PathBuf]) -> Result<Vec<Folder>> {
     let mut folders = Vec::new();
     for place in given {
         folders.extend(problem_folders(place)?);
@@ -91,77 +104,138 @@ pub fn discover(given: &[PathBuf]) -> Result<impl Iterator<Item = Result<Problem
     // These places need not exist, and a confined `runner solve` may not look into them.
     folders.extend(usual_places().iter().filter_map(|place| problem_folders(place).ok()).flatten());
     let mut seen = HashSet::new();
-    let mut is_new =
-        move |folder: &PathBuf| folder.canonicalize().is_ok_and(|real| seen.insert(real));
-    folders.retain(&mut is_new);
-    let placed = folders.into_iter().map(Folder::Disk).chain(Folder::bundled()).map(Problem::open);
-    Ok(placed.chain(iter::once_with(move || nearby(is_new)).flatten()))
+    folders.retain(|folder| folder.canonicalize().is_ok_and(|real| seen.insert(real)));
+    Ok(folders.into_iter().map(Folder::Disk).chain(Folder::bundled()).collect())
 }
 
-/// Problems in the current folder, where `runner new` puts them. They come last and must be named
-/// after their ids, so that a stray folder among submissions cannot take another problem's place.
-fn nearby(is_new: impl FnMut(&PathBuf) -> bool) -> Vec<Result<Problem, Broken>> {
-    let folders = problem_folders(".".as_ref()).unwrap_or_default().into_iter().filter(is_new);
-    let is_misnamed = |problem: &Problem| {
-        let name = problem.folder.on_disk().and_then(Path::file_name);
-        name.is_some_and(|name| *name != *problem.manifest.id)
-    };
-    let found = folders.map(|folder| Problem::open(Folder::Disk(folder)));
-    found.filter(|found| !found.as_ref().is_ok_and(is_misnamed)).collect()
+/// The problems that are found only through the current folder, where anyone's files may lie. Those
+/// `in_sight`, where `runner new` puts them, must be named after their ids.
+fn local(in_sight: Vec<PathBuf>, placed: &[Folder]) -> Vec<Opened> {
+    let mut seen: HashSet<_> =
+        placed.iter().filter_map(|it| it.on_disk()?.canonicalize().ok()).collect();
+    let dropped_in =
+        ["problems", "plugins"].map(|place| problem_folders(place.as_ref()).unwrap_or_default());
+    let folders = dropped_in
+        .concat()
+        .into_iter()
+        .map(|it| (it, false))
+        .chain(in_sight.into_iter().map(|it| (it, true)));
+    let new =
+        folders.filter(|(folder, _)| folder.canonicalize().is_ok_and(|real| seen.insert(real)));
+    let opened = new.filter_map(|(folder, is_in_sight)| {
+        let name = folder.file_name().filter(|_| is_in_sight).map(OsString::from);
+        let opened = Problem::open(Folder::Disk(folder));
+        let is_misnamed =
+            |problem: &Problem| name.is_some_and(|name| *name != *problem.manifest.id);
+        (!opened.as_ref().is_ok_and(is_misnamed)).then_some(opened)
+    });
+    opened.collect()
 }
 
 /// The problem with this id, or in the folder at this path.
 pub fn find(name: &str, given: &[PathBuf]) -> Result<Problem> {
-    let path = Path::new(name);
+    find_apart_from(name.as_ref(), given, &[])
+}
+
+/// The same, but an id never leads into the paths of `solvers`.
+pub fn find_apart_from(name: &Path, given: &[PathBuf], solvers: &[PathBuf]) -> Result<Problem> {
+    let Some(id) = name.to_str().filter(|name| !name.contains(['/', '.'])) else {
+        return open(name);
+    };
+    let answers = |opened: &Opened| match opened {
+        Ok(problem) => problem.manifest.id == id,
+        // Passing over it could quietly play another copy.
+        Err(broken) => broken.answers_to(id),
+    };
+    let place = |opened: &Opened| {
+        opened.as_ref().map_or_else(|it| &it.folder, |it| &it.folder).on_disk().map(Path::to_owned)
+    };
+    let placed = placed(given)?;
+    let in_sight = [Path::new("."), &Path::new(".").join(id)].map(PathBuf::from);
+    let in_sight =
+        in_sight.into_iter().filter(|folder| folder.join(manifest::FILE).is_file()).collect();
+    let mut nearby: Vec<_> =
+        local(in_sight, &placed).iter().filter(|it| answers(it)).filter_map(place).collect();
+    let real = |path: &Path| path.canonicalize().ok();
+    let is_known = |folder: &Path| real(folder) == real(name);
+    let is_placed = placed.iter().any(|folder| {
+        folder.on_disk().is_some_and(is_known) && answers(&Problem::open(folder.clone()))
+    });
+    let is_here = name.join(manifest::FILE).exists() || package::is_at(name);
+    if is_here && !is_placed && !nearby.iter().any(|folder| is_known(folder)) {
+        nearby.push(name.into());
+    }
+    let solvers: Vec<_> = solvers.iter().filter_map(|path| real(path)).collect();
+    let is_submitted = |folder: &PathBuf| {
+        let mut way = Path::new(".")
+            .join(folder)
+            .ancestors()
+            .filter_map(real)
+            .collect::<Vec<_>>()
+            .into_iter();
+        way.any(|step| solvers.iter().any(|solver| step.starts_with(solver)))
+    };
+    let submitted: Vec<_> = nearby.extract_if(.., |folder| is_submitted(folder)).collect();
+    let spelt = |folder: &PathBuf| {
+        Path::new(".").join(folder.strip_prefix(".").unwrap_or(folder)).display().to_string()
+    };
+
+    if let Some(winner) = placed.into_iter().map(Problem::open).find(answers) {
+        let winner = winner.map_err(|broken| broken.error)?;
+        // Whoever edits one of these must not take another problem's results for their own.
+        for hidden in nearby.iter().map(spelt) {
+            style::note(format_args!(
+                "using `{id}` from {}; for the folder here, write {hidden}",
+                winner.folder
+            ));
+        }
+        return Ok(winner);
+    }
+    Err(match (&nearby[..], &submitted[..]) {
+        ([only], _) => return open(only),
+        ([], [first, ..]) => format!(
+            "`{id}` is found only among the solvers, and playing a problem runs its code\nIf that \
+             folder is your own, write {}.",
+            spelt(first)
+        )
+        .into(),
+        ([], []) => {
+            let known: IndexSet<_> =
+                discover(given)?.flatten().map(|problem| problem.manifest.id).collect();
+            Unknown::new("problem", id, known).into()
+        }
+        (several, _) => {
+            let paths: Vec<_> = several.iter().map(spelt).collect();
+            format!(
+                "several folders here are `{id}`\nWrite the one that you mean: {}.",
+                paths.join(" or ")
+            )
+            .into()
+        }
+    })
+}
+
+fn open(path: &Path) -> Result<Problem> {
     let names_folder = path.ends_with(manifest::FILE) || package::is_description(path);
     let folder = if names_folder { path.with_file_name(".") } else { path.into() };
-    let mut known = Vec::new();
-    if !name.contains(['/', '.']) {
-        for found in discover(given)? {
-            match found {
-                Ok(problem) if problem.manifest.id == name => {
-                    note_if_hidden(&folder, &problem);
-                    return Ok(problem);
-                }
-                Ok(problem) if known.contains(&problem.manifest.id) => {}
-                Ok(problem) => known.push(problem.manifest.id),
-                // Passing over it could quietly play another copy.
-                Err(broken) if broken.answers_to(name) => return Err(broken.error),
-                Err(_) => {}
-            }
-        }
-        if !folder.join(manifest::FILE).exists() && !package::is_at(&folder) {
-            return Err(Unknown::new("problem", name, known).into());
-        }
-    }
     if !folder.join(manifest::FILE).exists() && package::is_at(&folder) {
         return package::open(&folder);
     } else if !folder.metadata().at("open the problem", &folder)?.is_dir() {
         let advice = "Name the problem first; `runner list` shows them.";
-        return Err(format!("{name} is a file, not a problem\n{advice}").into());
+        return Err(format!("{} is a file, not a problem\n{advice}", path.display()).into());
     }
     Problem::open(Folder::Disk(folder)).map_err(|broken| broken.error)
-}
-
-/// Whoever edits `./ID` must not take the results of another problem with that id for their own.
-fn note_if_hidden(own: &Path, winner: &Problem) {
-    let real = |folder: &Path| folder.canonicalize().ok();
-    let is_problem = own.join(manifest::FILE).is_file() || package::is_at(own);
-    if is_problem && winner.folder.on_disk().and_then(real) != real(own) {
-        let (id, from) = (&winner.manifest.id, &winner.folder);
-        style::note(format_args!("using `{id}` from {from}; for the folder here, write ./{id}"));
-    }
 }
 
 fn usual_places() -> Vec<PathBuf> {
     let mut places: Vec<_> =
         env::split_paths(&env::var_os("RUNNER_PROBLEMS").unwrap_or_default()).collect();
-    places.extend(["problems".into(), "plugins".into()]);
     places.extend(files::data_folder().map(|data| data.join("problems")));
     if let Ok(executable) = env::current_exe() {
         places.push(executable.with_file_name("problems"));
-        // In a checkout, the executable is target/<profile>/runner.
-        let target = executable.ancestors().nth(2).filter(|folder| folder.ends_with("target"));
+        // In a checkout, the executable is target/[<platform>/]<profile>/runner.
+        let target =
+            executable.ancestors().skip(2).take(2).find(|folder| folder.ends_with("target"));
         places.extend(target.map(|target| target.with_file_name("problems")));
     }
     places

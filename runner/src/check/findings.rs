@@ -45,6 +45,7 @@ struct Margin {
     queries: Option<(u64, Option<u64>)>,
     cpu_ms: Option<f64>,
     memory_kib: Option<u64>,
+    memory_is_bound: bool,
     score: Option<f64>,
 }
 
@@ -100,7 +101,10 @@ impl Findings {
             margin.queries = queries;
         }
         margin.cpu_ms = [margin.cpu_ms, played.cpu_ms].into_iter().flatten().reduce(f64::max);
-        margin.memory_kib = margin.memory_kib.max(played.memory_kib);
+        if played.memory_kib > margin.memory_kib {
+            (margin.memory_kib, margin.memory_is_bound) =
+                (played.memory_kib, played.memory_is_bound);
+        }
         margin.score = Some(margin.score.map_or(played.score, |least| least.min(played.score)));
     }
 
@@ -160,8 +164,11 @@ impl Findings {
             });
             let cpu = margin.cpu_ms.map(|cpu_ms| of(cpu_ms / 1000.0, limits.time, " s"));
             let mebibytes = margin.memory_kib.map(|kib| kib.div_ceil(1024) as f64);
-            let memory = mebibytes.map(|used| of(used, limits.memory as f64, " MiB"));
-            let score = margin.score.map(|score| format!("{score:.3}"));
+            let memory = mebibytes.map(|used| {
+                ["", "<"][usize::from(margin.memory_is_bound)].to_owned()
+                    + &of(used, limits.memory as f64, " MiB")
+            });
+            let score = margin.score.map(|score| format!("{:.3}", (score * 1e3).floor() / 1e3));
             [Some(solver.clone()), queries, cpu, memory, score].map(Option::unwrap_or_default)
         });
         Table::of(["at its worst", ">queries", ">CPU time", ">memory", ">score"], rows)
@@ -190,6 +197,7 @@ impl Findings {
                 "cpu_ms": margin.cpu_ms,
                 "cpu_limit_ms": limits.time * 1000.0,
                 "memory_kib": margin.memory_kib,
+                "memory_is_bound": margin.memory_is_bound,
                 "memory_limit_kib": limits.memory << 10,
                 "score": margin.score,
             })

@@ -88,11 +88,9 @@ pub fn find<'a>(
                 continue;
             }
         };
-        // An empty folder is no fault.
-        let (found, others) = finder
-            .solvers(&entry)
-            .or_else(|_| files::entries(&entry).map(|others| (Vec::new(), others)))?;
-        for other in others {
+        let crate::solver::find::Listing { programs: found, unplayable } =
+            finder.solvers(&entry, &|_| false)?;
+        for (other, _) in unplayable {
             findings.note(format!("{} is not a program in a known language", other.display()));
         }
         programs.extend(found.into_iter().map(|found| (found, expectation.clone())));
@@ -116,7 +114,7 @@ pub fn check(
     }
     let progress = Progress::new("judging", roster.solvers.len() * cases.len());
     for (program, expectation) in programs {
-        let name = program.path.display().to_string();
+        let name = crate::words::name(&program.path);
         if let Some(solver) = roster.solvers.iter().find(|solver| solver.name == name) {
             play(solver, expectation, cases, pool, &progress, findings)?;
         }

@@ -69,16 +69,19 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     write_transcript(&mut report, &played.transcript, "")?;
     let (verdict, colour) = (played.verdict, style::of_verdict(played.verdict));
     write!(report, "{colour}{verdict}{colour:#}: ")?;
+    let score = crate::scoring::shown(played.score, 1.0, 4);
+    let score = Some(format!("{score:.4}"))
+        .filter(|text| text.parse() == Ok(score))
+        .unwrap_or(score.to_string());
     match (verdict, played.queries) {
         (Verdict::Ac, Some(queries)) => {
             writeln!(
                 report,
-                "{queries} {}, score {:.4}",
-                if queries == 1 { "query" } else { "queries" },
-                played.score
+                "{queries} {}, score {score}",
+                if queries == 1 { "query" } else { "queries" }
             )?;
         }
-        (Verdict::Ac, None) => writeln!(report, "score {:.4}", played.score)?,
+        (Verdict::Ac, None) => writeln!(report, "score {score}")?,
         _ => writeln!(report, "{}", played.message)?,
     }
     // The exit status must give the verdict even if nobody reads stderr.

@@ -8,7 +8,7 @@ use crate::catalog::{self, Problem};
 use crate::package::Timing;
 use crate::plan::{self, Cases, Shard};
 use crate::report::{Heading, Progress, Scope, group_sizes};
-use crate::store::{Identity, Store};
+use crate::store::{Granted, Identity, Store};
 use crate::tournament::Tournament;
 use crate::worker::{Detail, Keep, Pool};
 use crate::{Result, Status};
@@ -33,7 +33,7 @@ Examples:
 pub struct Args {
     /// A problem's id, or the path of its folder or package
     #[arg(required_unless_present = "interactor")]
-    problem: Option<String>,
+    problem: Option<PathBuf>,
     #[command(flatten)]
     solvers: SolverArgs,
     #[command(flatten)]
@@ -97,7 +97,14 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
     let (cases, replay) = (&chosen.cases, args.replay(places));
     let names = solvers.iter().map(|solver| solver.name.as_str());
     let mut final_inputs = args.save.prepare(names, cases.len())?;
+    let programs = &args.solvers.programs;
+    let granted = match &store {
+        Some(_) => Granted::survey(&programs.grants, &roster.secrets, &programs.languages()?),
+        None => Granted::default(),
+    };
     let tournament = Tournament {
+        scoring: &heading.scoring,
+        granted: &granted.stamp,
         problem: &manifest.id,
         solvers: &solvers,
         cases,
@@ -105,7 +112,7 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         stop_at_failure: args.grading.stop_at_failure,
         keep: Keep { detail: args.detail(), final_input: final_inputs.are_wanted() },
     };
-    let scope = scope(&tournament, &heading, &problem)?;
+    let scope = Scope { skipped: roster.skipped, ..scope(&tournament, &heading, &problem)? };
     let progress = Progress::new("playing", tournament.matches());
     let mut report = args.output.report(heading.clone(), scope.clone(), progress.clone())?;
     let begin = |store: Store| {
@@ -115,9 +122,8 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
             scope: &scope,
             setup: pool.setup(),
             replay: &replay,
-            grants: &args.solvers.programs.grants,
-            languages: &args.solvers.programs.languages()?,
-            skipped: &roster.skipped,
+            granted: &granted,
+            attempt: store.attempt,
         };
         progress.aside(|| store.begin(identity.describe()?))
     };
@@ -127,7 +133,7 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         final_inputs.save(record)?;
         report.add(place, record, &again)
     })?;
-    let status = report.finish(&roster.skipped)?.status;
+    let status = report.finish()?.status;
     final_inputs.finish();
     Ok(status)
 }
@@ -135,10 +141,11 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
 impl Args {
     fn open_problem(&mut self, places: &[PathBuf]) -> Result<Problem> {
         let Some(interactor) = &self.lone.interactor else {
-            return catalog::find(self.problem.as_deref().unwrap_or_default(), places);
+            let name = self.problem.clone().unwrap_or_default();
+            return catalog::find_apart_from(&name, places, &self.solvers.solver_paths);
         };
         // What stands in the problem's place is then the first solver.
-        self.solvers.solver_paths.splice(..0, self.problem.take().map(PathBuf::from));
+        self.solvers.solver_paths.splice(..0, self.problem.take());
         self.lone.open(interactor, !self.inputs.paths.is_empty())
     }
 
@@ -169,7 +176,8 @@ impl Args {
     fn replay(&self, places: &[PathBuf]) -> Replay {
         let options =
             [self.rules.arguments(), self.resources.arguments(), self.solvers.programs.arguments()];
-        let problem = self.lone.word().or(self.problem.clone()).unwrap_or_default();
+        let problem =
+            self.lone.word().or(self.problem.as_ref().map(crate::words::word)).unwrap_or_default();
         Replay::new(&problem, places, [options.concat(), self.lone.arguments()].concat())
     }
 }
@@ -190,5 +198,5 @@ fn scope(tournament: &Tournament, heading: &Heading, problem: &Problem) -> Resul
         group_sizes = whole.filter(|(group, _)| group_sizes.contains_key(group)).collect();
     }
     let (cases, stop_at_failure) = (tournament.cases.len(), tournament.stop_at_failure);
-    Ok(Scope { solvers, cases, group_sizes, stop_at_failure })
+    Ok(Scope { solvers, skipped: Vec::new(), cases, group_sizes, stop_at_failure })
 }

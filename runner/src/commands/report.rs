@@ -28,8 +28,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut report = args.output.report(merged.heading.clone(), merged.scope.clone(), progress)?;
     merged
         .read(&mut reader, |place, record| report.add(place, record, &|| merged.replay(place)))?;
-    let ending = report.finish(&merged.skipped)?;
+    let ending = report.finish()?;
 
+    reader.note_set_aside();
     reader.note_damage();
     if reader.disagreements > 0 {
         style::note(format_args!(

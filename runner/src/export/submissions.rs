@@ -82,6 +82,9 @@ impl Jury<'_> {
                     }
                 }
             };
+            // The formats want UTF-8 with no byte order mark and no carriage return.
+            let files =
+                files.into_iter().map(|(name, bytes)| (name, files::decode(&bytes))).collect();
             let stem = program.path.file_stem().unwrap_or_default().to_string_lossy().into();
             match folder {
                 Ok(folder) => submissions.push(Submission { origin, stem, files, folder, points }),
@@ -187,9 +190,9 @@ fn find_programs<'a>(folder: &Path, wanted: &Wanted<'a>) -> Result<Vec<(Found<'a
         let name = verdict.file_name().unwrap_or_default().to_string_lossy();
         let expectation = Expectation::of_folder(&name)
             .map_err(|unknown| format!("{}: {unknown}", verdict.display()))?;
-        // A folder with no program in it is no fault.
-        let (found, others) = wanted.finder.solvers(&verdict).unwrap_or_default();
-        for other in others {
+        let find::Listing { programs: found, unplayable } =
+            wanted.finder.solvers(&verdict, &|_| false)?;
+        for (other, _) in unplayable {
             leave_out(&other.display().to_string(), "it is not in a known language");
         }
         programs.extend(found.into_iter().map(|found| (found, expectation.clone())));
@@ -200,9 +203,12 @@ fn find_programs<'a>(folder: &Path, wanted: &Wanted<'a>) -> Result<Vec<(Found<'a
 /// A program with the headers and modules that it uses; `None` for an executable.
 fn sources(program: &Found, hidden: &Hidden) -> Result<Option<Sources>> {
     let path = &program.path;
-    Ok(match program.shape {
+    Ok(match &program.shape {
         find::Shape::Executable => None,
-        find::Shape::Folder(language) => Some(Sources::of_folder(path, language, hidden)?),
+        find::Shape::Folder(starts) => {
+            program.choice().map_err(|why| format!("{}: {why}", path.display()))?;
+            Some(Sources::of_folder(path, &starts[0], hidden)?)
+        }
         find::Shape::Source(language) => {
             Some(Sources::of_file(path, language, hidden, &files::entries(folder_of(path))?)?)
         }

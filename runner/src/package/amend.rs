@@ -7,7 +7,8 @@ use super::root::program_files;
 use super::unsupported;
 use crate::Result;
 use crate::solver::languages::Language;
-use crate::solver::sources::{Sources, is_main};
+use crate::solver::sources::Sources;
+use crate::solver::starts::is_main;
 
 #[derive(Debug, Default)]
 pub struct Amendments {
@@ -50,7 +51,7 @@ impl Amendments {
         if self.languages.as_ref().is_some_and(|allowed| !allowed.iter().any(fits)) {
             return Err(format!("this problem may not be solved in {}", language.name).into());
         }
-        let size: usize = sources.files.values().map(String::len).sum();
+        let size: usize = sources.files.values().map(Vec::len).sum();
         if let Some(most) = self.code_kib.filter(|&most| size.div_ceil(1024) as u64 > most) {
             return Err(format!("the source is over the problem's limit of {most} KiB").into());
         }
@@ -63,7 +64,7 @@ impl Amendments {
                 if language.is_source(&name) && is_main(&name) {
                     sources.main = name.clone();
                 }
-                sources.files.insert(name, text);
+                sources.files.insert(name, text.into());
             }
         }
         Ok(())
@@ -75,12 +76,15 @@ impl Amendments {
         let folder = path.is_dir().then_some(path);
         for path in folder.into_iter().chain(self.resources.iter().map(PathBuf::as_path)) {
             for (name, bytes) in program_files(path)? {
-                if let Ok(text) = String::from_utf8(bytes) {
-                    sources.files.entry(name).or_insert(text);
-                }
+                sources.files.entry(name).or_insert(bytes);
             }
         }
-        sources.files.values_mut().for_each(|text| *text = self.substitute(text));
+        for bytes in sources.files.values_mut() {
+            let piece = |chunk: std::str::Utf8Chunk| {
+                [self.substitute(chunk.valid()).as_bytes(), chunk.invalid()].concat()
+            };
+            *bytes = bytes.utf8_chunks().flat_map(piece).collect();
+        }
         Ok(())
     }
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 use super::root::{MAX_ENTRIES, stamp};
-use super::store;
 use crate::Result;
+use crate::cache::Entry;
 use crate::files::{self, At};
 use crate::process::symlink;
 
@@ -24,7 +24,7 @@ pub fn is_archive(path: &Path) -> bool {
 /// The canonical folder of the package.
 pub fn unpack(archive: &Path) -> Result<PathBuf> {
     let key = stamp([archive.canonicalize().at("read", archive)?.as_path()]);
-    let folder = store::folder(&["archive", &key], |folder| {
+    let folder = Entry::new(&["archive", &key])?.filled::<crate::Error>(|folder| {
         extract(archive, folder).map_err(|error| format!("{}: {error}", archive.display()).into())
     })?;
     // An archive may hold the package's files, or its folder.

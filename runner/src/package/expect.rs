@@ -1,7 +1,5 @@
 //! What a package says of its own submissions.
 
-use std::path::PathBuf;
-
 use super::Tool;
 use crate::record::Verdict::{self, Ac, Idle, Mle, Ole, Rte, Tle, Wa};
 use crate::scoring::folders;
@@ -16,8 +14,6 @@ pub const FAILED: &[Verdict] = &[Wa, Tle, Idle, Rte, Mle, Ole];
 pub struct Submission {
     pub name: String,
     pub tool: Tool,
-    /// The file where it starts, if that is not the usual one.
-    pub entry: Option<PathBuf>,
     /// All must hold.
     pub expectations: Vec<Expectation>,
 }

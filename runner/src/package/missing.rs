@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::{Package, Tool, Workshop, case, store};
+use super::{Package, Tool, Workshop, case};
 use crate::Result;
+use crate::cache::Entry;
 use crate::files::At;
 use crate::limits::Limits;
 use crate::process::{Keeper, Secrets};
@@ -42,12 +43,12 @@ impl Missing {
     /// Gives the path that the input will have.
     pub fn add_input(&mut self, test: usize, recipe: Recipe) -> Result<PathBuf> {
         self.inputs.push((test, recipe));
-        Ok(store::place(&["inputs", &self.key])?.join(test.to_string()))
+        Ok(Entry::new(&["inputs", &self.key])?.place().join(test.to_string()))
     }
 
     pub fn add_answer(&mut self, test: usize) -> Result<PathBuf> {
         self.answers.push(test);
-        Ok(store::place(&["answers", &self.key])?.join(test.to_string()))
+        Ok(Entry::new(&["answers", &self.key])?.place().join(test.to_string()))
     }
 }
 
@@ -58,11 +59,11 @@ impl Package {
             (&self.missing, self.workshop(setup.confinement, jobs));
         let given = self.root.given.display();
         if !inputs.is_empty() {
-            store::folder(&["inputs", key], |folder| self.generate(&workshop, folder))
+            Entry::new(&["inputs", key])?.filled(|folder| self.generate(&workshop, folder))
                 .map_err(|error| format!("{given}: cannot generate its tests: {error}\nUse the package's Linux form, which has them."))?;
         }
         if !answers.is_empty() {
-            store::folder(&["answers", key], |_| self.answer(&workshop, setup))
+            Entry::new(&["answers", key])?.filled(|_| self.answer(&workshop, setup))
                 .map_err(|error| format!("{given}: cannot make its answers: {error}\nUse the package's Linux form, which has them."))?;
         }
         Ok(())

@@ -15,7 +15,6 @@ mod prepare;
 mod root;
 mod script;
 mod show;
-mod store;
 mod timing;
 mod tool;
 

@@ -27,6 +27,7 @@ impl Package {
         let digest =
             digest(built.iter().map(|tool| &tool.digest).chain([&rules]).map(String::as_bytes));
         Ok(Judge::Interactor(Box::new(Interactor {
+            files: built.iter().map(|tool| tool.files.clone()).collect(),
             launch: built.remove(0).launch,
             afterwards: built
                 .pop()

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::root::program_files;
-use super::store;
 use super::tool::{Ready, Workshop};
+use crate::cache::Entry;
+use crate::files::first_line;
 use crate::limits::Limits;
 use crate::process::{Caps, Confinement, Keeper, Secrets, check_confinement, make_executable};
 use crate::solver::build::Built;
 use crate::solver::digest;
-use crate::solver::find::first_line;
 use crate::solver::languages::Languages;
 use crate::solver::toolchain::Toolchain;
 use crate::{Result, files};
@@ -41,30 +41,30 @@ pub fn build(
     }
     let parts = files.iter().flat_map(|(name, bytes)| [name.as_os_str().as_encoded_bytes(), bytes]);
     let digest = digest(parts);
-    let folder =
-        store::folder(&["script", &digest, &format!("{:?}", workshop.confinement)], |folder| {
-            for (name, contents) in &files {
-                files::write(&folder.join(name), contents)?;
+    let made = Entry::new(&["script", &digest, &format!("{:?}", workshop.confinement)])?
+        .get_or_make::<crate::Error>(|folder| {
+        for (name, contents) in &files {
+            files::write(&folder.join(name), contents)?;
+        }
+        make_all_executable(folder)?;
+        if folder.join("build").is_file() {
+            let launch = script(folder, "build", languages).launch(&Secrets::default(), &[], CAPS);
+            let build = Ready { launch, files: Default::default(), digest: String::new() };
+            let mut keeper = Keeper::for_builds(workshop.confinement, false)?;
+            let ending = build.run(&mut keeper, &[], Some(folder), [None, None])?;
+            if !ending.is_clean() {
+                return Err(format!("its `build` {}", build.complaint(&ending)).into());
             }
             make_all_executable(folder)?;
-            if folder.join("build").is_file() {
-                let launch =
-                    script(folder, "build", languages).launch(&Secrets::default(), &[], CAPS);
-                let build = Ready { launch, digest: String::new() };
-                let mut keeper = Keeper::new(workshop.confinement.for_builds())?;
-                let ending = build.run(&mut keeper, &[], Some(folder), [None, None])?;
-                if !ending.is_clean() {
-                    return Err(format!("its `build` {}", build.complaint(&ending)).into());
-                }
-                make_all_executable(folder)?;
-            }
-            match folder.join("run").canonicalize() {
-                Ok(run) if run.is_file() => Ok(()),
-                _ => Err("its `build` left no file named `run`".into()),
-            }
-        })?;
-    let launch = script(&folder, "run", languages).launch(&Secrets::default(), &[], limits.caps());
-    Ok(Ready { launch, digest })
+        }
+        match folder.join("run").canonicalize() {
+            Ok(run) if run.is_file() => Ok(Some(Vec::new())),
+            _ => Err("its `build` left no file named `run`".into()),
+        }
+    })?;
+    let launch =
+        script(&made.folder, "run", languages).launch(&Secrets::default(), &[], limits.caps());
+    Ok(Ready { launch, files: made.files, digest })
 }
 
 /// Archives lose modes, and confinement swallows a build's `chmod`.

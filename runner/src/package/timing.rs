@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::root::stamp;
-use super::{Package, Workshop, store};
+use super::{Package, Workshop};
 use crate::Result;
+use crate::cache::Entry;
 use crate::files::{self, MAX_TEXT_MIB};
 use crate::limits::Limits;
 use crate::process::Secrets;
@@ -25,9 +26,7 @@ pub fn derive(
     factor: f64,
     step: f64,
 ) -> Result<f64> {
-    let folder = store::folder(
-        &["time limit", &stamp([package.root.folder.as_path()])],
-        |folder| {
+    let folder = Entry::new(&["time limit", &stamp([package.root.folder.as_path()])])?.filled::<crate::Error>(        |folder| {
             let (name, slowest) = slowest(package, workshop, setup).map_err(|error| {
             let given = package.root.given.display();
             format!("{given} gives no time limit, and none can be derived: {error}\nAdd --time-limit SECONDS.")

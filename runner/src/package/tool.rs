@@ -7,11 +7,13 @@ use std::sync::Arc;
 use super::{Amendments, Submission, script};
 use crate::Result;
 use crate::files::MAX_INPUT_MIB;
+use crate::files::first_line;
 use crate::limits::Limits;
-use crate::process::{Confinement, Ending, Keeper, Launch};
-use crate::solver::find::{Finder, Found, Shape, first_line};
+use crate::process::{Confinement, Ending, Keeper, Launch, Stamp};
+use crate::solver::find::{Finder, Found, Shape};
 use crate::solver::languages::{Language, Languages};
 use crate::solver::sources::Sources;
+use crate::solver::starts::Start;
 use crate::solver::toolchain::search_path;
 use crate::solver::{Hidden, Kind, Roster, Solver, Wanted};
 use crate::worker::interactor::mishap;
@@ -24,12 +26,15 @@ pub struct Tool {
     pub language: Option<String>,
     /// In place of the `-std=` of our table.
     pub standard: Option<String>,
+    /// In a folder, the file or the class where it starts, if that is not the usual one.
+    pub entry: Option<PathBuf>,
 }
 
 /// A program that is built.
 #[derive(Debug, Clone)]
 pub struct Ready {
     pub launch: Launch,
+    pub files: Stamp,
     pub digest: String,
 }
 
@@ -54,7 +59,8 @@ impl Tool {
             None => finder.program(&self.path).map(|found| found.shape),
         };
         let mut language = match shape {
-            Some(Shape::Source(language) | Shape::Folder(language)) => language.clone(),
+            Some(Shape::Source(language)) => language.clone(),
+            Some(Shape::Folder(starts)) => starts[0].language.clone(),
             Some(Shape::Executable) => return Ok(None),
             None => return Err(unknown(self.language.as_deref().unwrap_or("its language"))),
         };
@@ -65,9 +71,27 @@ impl Tool {
         Ok(Some(language))
     }
 
-    fn found<'a>(&self, language: Option<&'a Language>) -> Found<'a> {
-        let shape = if self.path.is_dir() { Shape::Folder } else { Shape::Source };
-        Found { path: self.path.clone(), shape: language.map_or(Shape::Executable, shape) }
+    /// A jury's folder may hold tools beside the program, which is then the first that can start.
+    fn found<'a>(&self, language: Option<&'a Language>, finder: Finder) -> Found<'a> {
+        let shape = match language {
+            None => Shape::Executable,
+            Some(language) if self.path.is_dir() => {
+                let entry = self.entry.iter().flat_map(|entry| {
+                    let class =
+                        entry.to_string_lossy().replace('.', "/") + "." + &language.extensions[0];
+                    [entry.clone(), class.into()]
+                });
+                let usual = crate::solver::starts::starts(&self.path, finder)
+                    .into_iter()
+                    .map(|start| start.file);
+                let file = entry
+                    .chain(usual)
+                    .find(|file| language.is_source(file) && self.path.join(file).is_file());
+                Shape::Folder(vec![Start { file: file.unwrap_or_default(), language }])
+            }
+            Some(language) => Shape::Source(language),
+        };
+        Found { path: self.path.clone(), shape }
     }
 }
 
@@ -94,9 +118,11 @@ impl Workshop<'_> {
                 false => {
                     let solver = solvers.next().ok_or("a build was lost")?.map_err(failed)?;
                     match &solver.kind {
-                        Kind::Program(program) => {
-                            Ready { launch: program.launch.clone(), digest: solver.digest.clone() }
-                        }
+                        Kind::Program(program) => Ready {
+                            launch: program.launch.clone(),
+                            files: program.files.clone(),
+                            digest: solver.digest.clone(),
+                        },
                         Kind::Uncompiled(message) => {
                             return Err(failed(format!("\n{message}")).into());
                         }
@@ -119,7 +145,7 @@ impl Workshop<'_> {
     ) -> Result<Vec<Result<Arc<Solver>, String>>> {
         let amend = |path: &Path, language: &Language, sources: &mut Sources| {
             let submission = submissions.iter().find(|submission| submission.tool.path == path);
-            let entry = submission.and_then(|submission| submission.entry.as_ref());
+            let entry = submission.and_then(|submission| submission.tool.entry.as_ref());
             if let Some(entry) = entry.filter(|entry| sources.files.contains_key(*entry)) {
                 sources.main = entry.clone();
             }
@@ -139,6 +165,7 @@ impl Workshop<'_> {
         Wanted {
             paths: &[],
             command: &[],
+            only: &[],
             finder: Finder { languages, preferred: None },
             grants: &[],
             confinement: self.confinement,
@@ -156,12 +183,13 @@ fn build(
 ) -> Result<Vec<Result<Arc<Solver>, String>>> {
     let languages: Vec<_> = tools.iter().map(|tool| tool.language(wanted.finder)).collect();
     let known = tools.iter().zip(&languages);
-    let found =
-        known.filter_map(|(tool, language)| Some(tool.found(language.as_ref().ok()?.as_ref())));
+    let found = known.filter_map(|(tool, language)| {
+        Some(tool.found(language.as_ref().ok()?.as_ref(), wanted.finder))
+    });
     let roster = Roster::build_found(&found.collect::<Vec<_>>(), wanted, hidden)?;
     let result = |(tool, language): (&&Tool, &Result<_, String>)| {
         language.as_ref().map_err(String::clone)?;
-        let name = tool.path.display().to_string();
+        let name = crate::words::name(&tool.path);
         let skipped = roster.skipped.iter().find(|skipped| skipped.0 == name);
         let solver = roster.solvers.iter().find(|solver| solver.name == name);
         solver.cloned().ok_or_else(|| skipped.map(|skipped| skipped.1.clone()).unwrap_or_default())
@@ -180,7 +208,14 @@ impl Ready {
     ) -> Result<Ending> {
         let mut launch = Launch { folder: folder.map(PathBuf::from), ..self.launch.clone() };
         launch.command.extend_from_slice(args);
-        Ok(keeper.run(&launch, stdin, stdout, 3 * launch.caps.cpu)?)
+        let ending = keeper.run(&launch, stdin, stdout, 3 * launch.caps.cpu)?;
+        self.files.check()?;
+        match ending.trouble {
+            Some(_) => {
+                Err(format!("a program of the problem's {}", mishap(&ending, launch.caps)).into())
+            }
+            None => Ok(ending),
+        }
     }
 
     /// How it ended and what it said, worded to follow its name.

@@ -23,13 +23,13 @@ use crate::Result;
 use crate::catalog::inputs_in;
 use crate::catalog::manifest::Params;
 use crate::files::{self, At, MAX_INPUT_MIB};
-use crate::process::Secrets;
+use crate::process::{Secrets, Stamp};
 use crate::worker::interactor::Test;
 
 /// How to get the text of an input.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Input {
-    File(PathBuf),
+    File(#[serde(with = "crate::words::any_path")] PathBuf),
     Text(String),
     Generated {
         generator: String,
@@ -70,7 +70,7 @@ impl Case {
     pub fn arguments(&self) -> Vec<String> {
         match &self.input {
             _ if self.in_suite => vec!["--case".into(), self.name.clone()],
-            Input::File(path) => vec!["--input".into(), path.display().to_string()],
+            Input::File(path) => vec!["--input".into(), crate::words::word(path)],
             Input::Text(_) | Input::Drawn(_) | Input::Test(_) => {
                 vec!["--input".into(), self.name.clone()]
             }
@@ -85,10 +85,20 @@ impl Case {
         }
     }
 
+    /// The files that it is read from, as they are now.
+    pub fn stamp(&self) -> Stamp {
+        let paths = match &self.input {
+            Input::File(path) => vec![path.clone(), crate::package::answer_beside(path)],
+            Input::Test(test) => vec![test.input.clone(), test.answer.clone()],
+            _ => Vec::new(),
+        };
+        Stamp::of(paths.into_iter().filter(|path| path.is_file()))
+    }
+
     /// Where it comes from, for an error.
     pub fn origin(&self) -> String {
         match &self.input {
-            Input::File(path) => path.display().to_string(),
+            Input::File(path) => crate::words::name(path),
             Input::Text(_) | Input::Drawn(_) | Input::Test(_) => self.name.clone(),
             Input::Generated { .. } => format!("{} ({})", self.name, self.arguments().join(" ")),
         }
@@ -144,7 +154,7 @@ pub fn from_paths(paths: &[PathBuf], secrets: &mut Secrets) -> Result<Vec<Case>>
     let mut cases = Vec::new();
     let mut add = |name: PathBuf, input| {
         cases.push(Case {
-            name: name.with_extension("").display().to_string(),
+            name: crate::words::name(name.with_extension("")),
             input,
             in_suite: false,
         });

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::solver::{Solver, shell_words};
+use crate::words::word;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Replay {
@@ -15,10 +16,8 @@ pub struct Replay {
 impl Replay {
     /// `options` are those that bear on a match's result.
     pub fn new(problem: &str, places: &[PathBuf], mut options: Vec<String>) -> Self {
-        let runner = std::env::args_os().next().unwrap_or_default().to_string_lossy().into();
-        options.extend(
-            places.iter().flat_map(|place| ["--problems".into(), place.display().to_string()]),
-        );
+        let runner = word(std::env::args_os().next().unwrap_or_default());
+        options.extend(places.iter().flat_map(|place| ["--problems".into(), word(place)]));
         Self { start: vec![runner, "play".into(), problem.into()], options }
     }
 

@@ -23,7 +23,7 @@ struct Stamp {
 pub(super) fn build(source: &Path, name: &str) -> Result<PathBuf> {
     let source = source.canonicalize().at("open", source)?;
     let key = solver::digest([source.as_os_str().as_encoded_bytes(), name.as_bytes()]);
-    let stamp_path = files::cache_folder()?.join("plugins").join(key);
+    let stamp_path = crate::cache::folder()?.join("plugins").join(key);
     let stamp =
         fs::read(&stamp_path).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
     if let Some(stamp) = stamp {

@@ -16,8 +16,14 @@ use crate::catalog::Problem;
 /// Where a plugin's code is. Only a worker loads it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Location {
-    Shared { path: PathBuf, name: String },
-    Bundled { id: String },
+    Shared {
+        #[serde(with = "crate::words::any_path")]
+        path: PathBuf,
+        name: String,
+    },
+    Bundled {
+        id: String,
+    },
 }
 
 impl Location {

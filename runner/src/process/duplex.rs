@@ -104,6 +104,10 @@ impl Duplex {
         self.sent.saturating_sub(unread.unwrap_or(0))
     }
 
+    pub(super) fn is_all_delivered(&self) -> bool {
+        !self.has_queued() && self.delivered() == self.sent
+    }
+
     /// Whether the input, a pipe, is so full that its writer may be blocked. Pages of a pipe are not
     /// always filled, but any two neighbours hold more than one page.
     pub(super) fn is_input_crowded(&self) -> io::Result<bool> {

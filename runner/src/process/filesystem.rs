@@ -3,7 +3,13 @@
 use std::fs::{self, DirBuilder, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::FileError;
+use crate::hash::digest_file;
+use crate::words::any_path;
 
 pub use std::os::unix::fs::symlink;
 
@@ -23,4 +29,70 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 /// Changes whenever the file does, even if its time of modification is set back.
 pub fn file_state(file: &Metadata) -> (u64, u64, i64, i64) {
     (file.len(), file.ino(), file.ctime(), file.ctime_nsec())
+}
+
+/// A folder in `/tmp` that is this user's alone, and the same for every run.
+pub fn private_temporary_folder(name: &str) -> io::Result<PathBuf> {
+    let user = rustix::process::geteuid().as_raw();
+    let folder = PathBuf::from(format!("/tmp/{name}-{user}"));
+    create_private_folder(&folder)?;
+    let found = folder.symlink_metadata()?;
+    match found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0 {
+        true => Ok(folder),
+        false => Err(io::Error::other(format!("{} is not ours alone", folder.display()))),
+    }
+}
+
+/// The files that our stdout and stderr are redirected to.
+pub fn own_output_files() -> impl Iterator<Item = PathBuf> {
+    let targets = [1, 2].map(|stream| fs::read_link(format!("/proc/self/fd/{stream}")));
+    targets.into_iter().flatten().filter(|target| target.is_file())
+}
+
+/// Some files as they were at one moment.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    #[serde(with = "any_path")]
+    paths: Vec<PathBuf>,
+    states: Vec<Option<(u64, u64, i64, i64)>>,
+    digests: Vec<String>,
+}
+
+impl Stamp {
+    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        let paths = Vec::from_iter(paths);
+        Self { states: paths.iter().map(|path| state(path)).collect(), paths, digests: Vec::new() }
+    }
+
+    /// The same, but a file may be replaced by an equal one. So check before each use, and after it.
+    pub fn of_contents(paths: Vec<PathBuf>) -> Result<Self, FileError> {
+        let stamp = Self::of(paths);
+        Ok(Self {
+            digests: stamp.paths.iter().map(|path| digest_file(path)).collect::<Result<_, _>>()?,
+            ..stamp
+        })
+    }
+
+    /// Fails if one has been changed or removed since.
+    pub fn check(&self) -> Result<(), String> {
+        let is_equal = |index, path| {
+            self.digests
+                .get(index)
+                .is_some_and(|then| digest_file(path).is_ok_and(|now| now == *then))
+        };
+        let mut all = self.paths.iter().enumerate();
+        match all.find(|&(index, path)| state(path) != self.states[index] && !is_equal(index, path))
+        {
+            None => Ok(()),
+            Some((_, path)) => Err(format!(
+                "{} was changed or removed during the run. Run the command again",
+                path.display()
+            )),
+        }
+    }
+}
+
+/// A backup's hard link or a new mode changes nothing that a program reads.
+fn state(path: &Path) -> Option<(u64, u64, i64, i64)> {
+    path.metadata().ok().map(|file| (file.len(), file.ino(), file.mtime(), file.mtime_nsec()))
 }

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Sandbox;
+use super::{Sandbox, Trouble};
+use crate::words::any_path;
 
 /// The most processes and threads that a program may have at once.
 pub const MAX_TASKS: usize = 256;
@@ -16,11 +17,12 @@ pub const MAX_TASKS: usize = 256;
 /// A program to run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
-    /// The absolute path of the executable, then its arguments.
+    /// The absolute path of the executable, then its arguments, as [words](crate::words::word).
     pub command: Vec<String>,
     /// The whole environment. `HOME` and `TMPDIR` default to the working folder.
     pub env: Vec<(String, String)>,
     /// The working folder, which the program may write in. `None` gives it a fresh, empty one.
+    #[serde(with = "any_path")]
     pub folder: Option<PathBuf>,
     /// Ignored by a keeper that does not confine.
     pub sandbox: Sandbox,
@@ -49,10 +51,16 @@ pub struct Caps {
 pub struct Ending {
     pub exit: Exit,
     pub breach: Option<Breach>,
+    pub trouble: Option<Trouble>,
     pub cpu: Duration,
     pub peak_kib: u64,
+    /// Whether its true peak may be lower: Linux starts a child's at its parent's.
+    pub peak_is_bound: bool,
     /// The start and the end of stderr, not yet escaped.
     pub stderr: String,
+    /// For a [build](super::Keeper::for_builds): every path that it tried to open, if that is known.
+    #[serde(with = "any_path")]
+    pub opened: Option<Vec<PathBuf>>,
 }
 
 /// The end of a main process.
@@ -77,6 +85,13 @@ impl Ending {
     /// Whether it exited with 0, within its caps.
     pub fn is_clean(&self) -> bool {
         self.exit == Exit::Code(0) && self.breach.is_none()
+    }
+}
+
+impl Exit {
+    /// Whether it was SIGKILL, which no program gets for a fault of its own.
+    pub fn is_kill(self) -> bool {
+        self == Self::Signal(libc::SIGKILL)
     }
 }
 

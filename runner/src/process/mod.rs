@@ -24,6 +24,7 @@ mod board;
 mod confine;
 mod duplex;
 mod filesystem;
+mod host;
 mod keeper;
 mod launch;
 mod link;
@@ -37,7 +38,11 @@ mod tree;
 pub use board::Board;
 pub use confine::{Confinement, Sandbox, Secrets, check_confinement, denial_hint};
 pub use duplex::Duplex;
-pub use filesystem::{create_private_folder, file_state, is_executable, make_executable, symlink};
+pub use filesystem::{
+    Stamp, create_private_folder, file_state, is_executable, make_executable, own_output_files,
+    private_temporary_folder, symlink,
+};
+pub use host::{Trouble, check_host, is_cramped, raise_soft_limits};
 pub use keeper::{Keeper, keep};
 pub use launch::{Breach, Caps, Ending, Exit, Launch, MAX_TASKS};
 pub use link::{Link, wait_for_any};

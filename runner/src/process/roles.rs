@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
-use rustix::process::{Signal, set_parent_process_death_signal};
+use rustix::process::{Signal, getpid, set_child_subreaper, set_parent_process_death_signal};
 
 use super::{Link, signals};
 
@@ -56,10 +56,12 @@ impl Role {
     }
 }
 
-/// Makes this process a worker: it dies with the runner, and leaves Ctrl-C to it.
+/// Makes this process a worker: it dies with the runner, leaves Ctrl-C to it, and adopts what a
+/// killed keeper leaves.
 pub fn become_worker() -> io::Result<Link> {
     // If the runner is dead already, the first read from the link says so.
     set_parent_process_death_signal(Some(Signal::KILL))?;
+    set_child_subreaper(Some(getpid()))?;
     signals::withstand(libc::SIGINT)?;
     Role::Worker.take_link()
 }

@@ -14,6 +14,8 @@ pub(super) struct Sleep {
     pub reading: bool,
     /// Some thread will wake by itself, or waits in a way that we do not know.
     pub timed: bool,
+    /// The kernel does not say what some thread waits for, so it may be reading.
+    pub opaque: bool,
     /// Threads are looked at one by one. If these two are the same at two looks, then nothing ran in
     /// between, and the whole picture was true at one moment.
     pub cpu: Duration,
@@ -24,10 +26,11 @@ pub(super) struct Sleep {
 struct Wait {
     reading: bool,
     timed: bool,
+    opaque: bool,
 }
 
-const UNKNOWN: Wait = Wait { reading: false, timed: true };
-const ON_ITSELF: Wait = Wait { reading: false, timed: false };
+const UNKNOWN: Wait = Wait { reading: false, timed: true, opaque: false };
+const ON_ITSELF: Wait = Wait { timed: false, ..UNKNOWN };
 /// The most descriptors that are looked through in one `poll` or `select`.
 const MAX_POLLED: usize = 1024;
 
@@ -35,7 +38,8 @@ const MAX_POLLED: usize = 1024;
 /// thread runs, or would on a machine with a free core and a quick disk.
 pub(super) fn observe(keeper: Process, stdin_inode: u64) -> Option<Sleep> {
     let stdin = format!("pipe:[{stdin_inode}]");
-    let mut sleep = Sleep { reading: false, timed: false, cpu: Duration::ZERO, threads: 0 };
+    let mut sleep =
+        Sleep { reading: false, timed: false, opaque: false, cpu: Duration::ZERO, threads: 0 };
     for member in keeper.descendants() {
         for &id in &member.threads {
             let folder = format!("/proc/{}/task/{id}", member.process.0);
@@ -49,6 +53,7 @@ pub(super) fn observe(keeper: Process, stdin_inode: u64) -> Option<Sleep> {
             };
             sleep.reading |= wait.reading;
             sleep.timed |= wait.timed;
+            sleep.opaque |= wait.opaque;
             sleep.threads += 1;
         }
         sleep.cpu += member.process.cpu_time()?;
@@ -98,10 +103,11 @@ impl Thread<'_> {
             libc::SYS_select => (self.selected(args[0], args[1]), args[4] != 0),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_epoll_wait => (self.epolled(args[0]), in_milliseconds(args[3])),
+            -1 => return Some(self.guessed_wait()),
             _ => (None, true),
         };
         let Some(files) = files else { return Some(UNKNOWN) };
-        let mut wait = Wait { reading: false, timed };
+        let mut wait = Wait { timed, ..UNKNOWN };
         for file in files {
             let target = fs::read_link(format!("{}/fd/{}", self.folder, file as i32)).ok();
             let target = target.unwrap_or_default();
@@ -112,6 +118,13 @@ impl Thread<'_> {
             wait.timed |= !quiet.iter().any(|kind| name.starts_with(kind));
         }
         Some(wait)
+    }
+
+    /// From the name of the kernel's function that it sleeps in, which fewer kernels hide.
+    fn guessed_wait(&self) -> Wait {
+        let function = tree::read(format!("{}/wchan", self.folder)).unwrap_or_default();
+        let reading = function.ends_with("pipe_read");
+        Wait { reading, opaque: !reading && !function.contains("nanosleep"), ..UNKNOWN }
     }
 
     fn memory(&self, address: u64, length: usize) -> Option<Vec<u8>> {

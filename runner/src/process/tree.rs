@@ -24,6 +24,7 @@ pub(super) struct Stat {
     /// The CPU time of the children that it has waited for.
     pub reaped_cpu: Duration,
     pub resident_bytes: u64,
+    faults: u64,
 }
 
 pub fn own_cpu_time() -> Duration {
@@ -32,9 +33,31 @@ pub fn own_cpu_time() -> Duration {
 
 /// Reads a small file of `/proc`, without the size probes of `fs::read`.
 pub(super) fn read(path: String) -> Option<String> {
-    let mut text = String::with_capacity(1024);
-    File::open(path).ok()?.take(u64::MAX).read_to_string(&mut text).ok()?;
-    Some(text)
+    let mut bytes = Vec::with_capacity(1024);
+    File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into())
+}
+
+impl Member {
+    /// Its folder in `/proc`: that of its last thread, because a main thread that has exited shows
+    /// no memory and no files.
+    pub fn place(&self) -> Option<String> {
+        Some(format!("/proc/{}/task/{}", self.process.0, self.threads.last()?))
+    }
+
+    pub fn children(&self) -> Vec<Process> {
+        let list = |thread| read(format!("/proc/{}/task/{thread}/children", self.process.0));
+        let ids = self.threads.iter().filter_map(list).collect::<Vec<_>>().join(" ");
+        ids.split_whitespace().filter_map(|id| id.parse().ok().map(Process)).collect()
+    }
+
+    /// The sum over its mappings of a field of proc_pid_smaps(5), in bytes.
+    pub fn memory_field(&self, name: &str) -> Option<u64> {
+        let place = self.place()?;
+        let text =
+            read(format!("{place}/smaps_rollup")).or_else(|| read(format!("{place}/smaps")))?;
+        Some(text.lines().filter_map(|line| kib_field(line, name)).sum())
+    }
 }
 
 impl Process {
@@ -56,8 +79,17 @@ impl Process {
     }
 
     pub(super) fn stat(self, thread: u32) -> Option<Stat> {
+        Self::read_stat(format!("/proc/{}/task/{thread}/stat", self.0))
+    }
+
+    /// Those of all its threads, and of the children that it has waited for.
+    pub(super) fn faults(self) -> Option<u64> {
+        Self::read_stat(format!("/proc/{}/stat", self.0)).map(|stat| stat.faults)
+    }
+
+    fn read_stat(path: String) -> Option<Stat> {
         let mut buffer = [0; 1024];
-        let mut file = File::open(format!("/proc/{}/task/{thread}/stat", self.0)).ok()?;
+        let mut file = File::open(path).ok()?;
         let length = file.read(&mut buffer).ok()?;
         // The name before the last parenthesis is the program's to choose, and may be any bytes.
         let after_name = buffer[..length].rsplit(|&byte| byte == b')').next()?;
@@ -70,12 +102,8 @@ impl Process {
                 ticks / rustix::param::clock_ticks_per_second() as f64,
             ),
             resident_bytes: field(24)? * rustix::param::page_size() as u64,
+            faults: field(10)? + field(11)?,
         })
-    }
-
-    /// Its resident bytes, with each shared page divided among those who share it.
-    pub(super) fn proportional_bytes(self, thread: u32) -> Option<u64> {
-        kib_field(&read(format!("/proc/{}/task/{thread}/smaps_rollup", self.0))?, "Pss:")
     }
 
     pub(super) fn peak_bytes(self) -> Option<u64> {
@@ -88,27 +116,29 @@ impl Process {
         Some(field(&counts, "rchar:")? + field(&counts, "wchar:")?)
     }
 
+    pub(super) fn own() -> Self {
+        Self(std::process::id())
+    }
+
     /// All its descendants, each after its parent.
     pub(super) fn descendants(self) -> Vec<Member> {
         let mut found = vec![self.member()];
         let mut next = 0;
         while let Some(parent) = found.get(next) {
-            let lists = parent.threads.iter().filter_map(|thread| {
-                read(format!("/proc/{}/task/{thread}/children", parent.process.0))
-            });
-            let children = lists.collect::<Vec<_>>().join(" ");
-            let children = children.split_whitespace().filter_map(|id| id.parse().ok());
-            found.extend(children.map(|id| Self(id).member()));
+            found.extend(parent.children().into_iter().map(Self::member));
             next += 1;
         }
         found.split_off(1)
     }
 
-    fn member(self) -> Member {
+    pub(super) fn member(self) -> Member {
+        Member { process: self, threads: self.threads() }
+    }
+
+    pub(super) fn threads(self) -> Vec<u32> {
         let entries =
             fs::read_dir(format!("/proc/{}/task", self.0)).into_iter().flatten().flatten();
-        let threads = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        Member { process: self, threads: threads.collect() }
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
     }
 
     pub(super) fn kill(self) {
@@ -123,7 +153,7 @@ fn kib_field(text: &str, name: &str) -> Option<u64> {
     Some(field(text, name)? * 1024)
 }
 
-fn field(text: &str, name: &str) -> Option<u64> {
+pub(super) fn field(text: &str, name: &str) -> Option<u64> {
     let value = text.lines().find_map(|line| line.strip_prefix(name))?;
     value.split_whitespace().next()?.parse().ok()
 }

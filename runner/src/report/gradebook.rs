@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::leaderboard::cell;
+use super::points::Points;
 use super::style::plain;
 use super::{Reporter, Standing, Standings};
 use crate::record::Verdict;
-use crate::{Result, files};
+use crate::{Result, files, scoring};
 
 /// A spreadsheet takes a cell that starts with one of these as a formula. Tabs and returns would do
 /// too, but they are spelt out.
@@ -33,6 +34,9 @@ impl Reporter for Gradebook {
 fn columns(row: &Standing, standings: &Standings) -> Vec<(String, String)> {
     let (summary, failure, compared) = (row.summary, row.first_failure, row.comparison.as_ref());
     let rounded = |figure: Option<f64>| cell(figure.map(|figure| (figure * 1e4).round() / 1e4));
+    let earned =
+        |points: Points| points.earned.map(|earned| scoring::shown(earned, points.most, 4));
+    let reason = failure.map(|failure| failure.message.as_str()).or(row.not_played);
     let verdict = match (failure, row.is_complete, summary.verdicts.contains_key(&Verdict::Je)) {
         (Some(failure), ..) => Some(failure.verdict),
         (None, _, true) => Some(Verdict::Je),
@@ -42,7 +46,7 @@ fn columns(row: &Standing, standings: &Standings) -> Vec<(String, String)> {
         ("solver", text(row.name)),
         ("rank", row.rank.to_string()),
         ("verdict", cell(verdict)),
-        ("score", rounded(row.score.and_then(|score| score.earned))),
+        ("score", cell(row.score.and_then(earned))),
         ("max_score", rounded(row.score.map(|score| score.most).filter(|most| most.is_finite()))),
         ("final", if row.is_final() { "yes" } else { "no" }.into()),
         ("accepted", summary.accepted().to_string()),
@@ -52,7 +56,7 @@ fn columns(row: &Standing, standings: &Standings) -> Vec<(String, String)> {
     let groups = row
         .groups
         .iter()
-        .map(|(name, points)| (text(&format!("score: {name}")), rounded(points.earned)));
+        .map(|(name, points)| (text(&format!("score: {name}")), cell(earned(*points))));
     let failures = Verdict::ALL[1..].iter().map(|verdict| {
         (verdict.to_string(), summary.verdicts.get(verdict).unwrap_or(&0).to_string())
     });
@@ -71,7 +75,8 @@ fn columns(row: &Standing, standings: &Standings) -> Vec<(String, String)> {
         ("ties", cell(compared.map(|compared| compared.ties))),
         ("losses", cell(compared.map(|compared| compared.losses))),
         ("first_failure", cell(row.failed_case().map(text))),
-        ("message", cell(failure.map(|failure| text(&failure.message.replace('\n', " "))))),
+        ("message", cell(reason.map(|reason| text(&reason.replace('\n', " "))))),
+        ("memory_is_bound", cell(summary.memory_is_bound.then_some("yes"))),
     ];
     let owned = |(title, cell): (&str, String)| (title.to_owned(), cell);
     leading

@@ -48,11 +48,15 @@ struct SummaryLine<'a> {
     costliest_case: Option<&'a str>,
     max_cpu_ms: Option<f64>,
     max_memory_kib: Option<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    memory_is_bound: bool,
     score: Option<f64>,
     max_score: Option<f64>,
     groups: IndexMap<&'a str, f64>,
     provisional_groups: Vec<&'a str>,
     unplayed: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_played: Option<&'a str>,
     #[serde(rename = "final")]
     is_final: bool,
     rank: usize,
@@ -143,6 +147,8 @@ impl<'a> SummaryLine<'a> {
             costliest_case: summary.costliest.as_ref().map(|costliest| costliest.case.as_str()),
             max_cpu_ms: summary.max_cpu_ms,
             max_memory_kib: summary.max_memory_kib,
+            memory_is_bound: summary.memory_is_bound,
+            not_played: row.not_played,
             score: row.score.and_then(|score| score.earned),
             max_score: row.score.map(|score| score.most),
             groups: row

@@ -10,7 +10,7 @@ use crate::record::Verdict;
 pub(super) const FEW_SOLVERS: usize = 8;
 
 pub(super) const PROVISIONAL: &str =
-    "* Provisional: not every case of the group was judged, and the rest may change its points.";
+    "* Provisional: not every case was judged, and the rest may change the points.";
 
 pub(super) fn write(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
     match &standings.rows[..] {
@@ -36,7 +36,7 @@ pub(super) fn write(out: &mut impl Write, standings: &Standings) -> io::Result<(
 }
 
 pub(super) fn incomplete(standings: &Standings) -> String {
-    let all = standings.rows.len() * standings.results.scope.cases;
+    let all = standings.results.scope.solvers.len() * standings.results.scope.cases;
     format!("Incomplete: no result here for {} of the run's {all} matches.", standings.missing())
 }
 
@@ -65,12 +65,27 @@ impl Standing<'_> {
     }
 
     pub(super) fn memory(&self) -> String {
-        cell(self.summary.max_memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0)))
+        cell(self.summary.max_memory_kib.map(|kib| match self.summary.memory_is_bound {
+            true => format!("<{} MiB", kib / 1024 + 1),
+            false => format!("{:.1} MiB", kib as f64 / 1024.0),
+        }))
     }
+}
+
+fn headline(reason: &str) -> String {
+    plain(reason.lines().next().unwrap_or_default())
 }
 
 fn write_one(out: &mut impl Write, row: &Standing, standings: &Standings) -> io::Result<()> {
     let (summary, failures) = (row.summary, row.failures());
+    if let Some(reason) = row.not_played {
+        return writeln!(
+            out,
+            "{BOLD}{}{BOLD:#}: {BAD}not played{BAD:#}: {}",
+            plain(row.name),
+            headline(reason)
+        );
+    }
     let colour = if failures.is_empty() { GOOD } else { BAD };
     write!(
         out,
@@ -91,7 +106,12 @@ fn write_one(out: &mut impl Write, row: &Standing, standings: &Standings) -> io:
     });
     let score = row.score.filter(|score| score.earned.is_some()).map(|score| {
         let groups = row.groups.iter().map(|(name, points)| format!("{name} {points}"));
-        format!("{score} ({})", groups.collect::<Vec<_>>().join(", "))
+        let parts = if score.is_mean {
+            "the mean of the cases".into()
+        } else {
+            groups.collect::<Vec<_>>().join(", ")
+        };
+        format!("{score} ({parts})")
     });
     let figures = [
         ("score", cell(score)),
@@ -156,7 +176,19 @@ fn write_ranking(out: &mut impl Write, standings: &Standings) -> io::Result<()> 
     let expendable = ["least", "max memory", "W/T/L", "costliest case", "max CPU", "first failure"];
     table.fit("solver", &[&expendable[..], &["difference", "limit"]].concat());
     table.write(out)?;
+    for row in &standings.rows {
+        if let Some(reason) = row.not_played {
+            writeln!(
+                out,
+                "{}",
+                style::wrap(&format!("{} was not played: {}", row.name, headline(reason)), "")
+            )?;
+        }
+    }
     let mut legend = String::new();
+    if standings.rows[0].score.is_some_and(|score| score.is_mean) {
+        legend += "The score is the mean of the cases' scores. ";
+    }
     if table.shows("mean") {
         legend += "Mean and most are the queries of accepted matches. ";
     }

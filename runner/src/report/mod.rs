@@ -51,6 +51,8 @@ pub struct Heading {
 #[derive(Debug, Clone)]
 pub struct Scope {
     pub solvers: Vec<String>,
+    /// What could not be played, and why.
+    pub skipped: Vec<(String, String)>,
     pub cases: usize,
     /// How many cases each scored group of the run has when it is whole.
     pub group_sizes: BTreeMap<String, usize>,
@@ -114,10 +116,10 @@ impl Report {
         Ok(self.reporters.iter_mut().try_for_each(|format| format.record(place, record, replay))?)
     }
 
-    /// `skipped` has the programs that could not be played, and why.
-    pub fn finish(mut self, skipped: &[(String, String)]) -> Result<Ending> {
+    pub fn finish(mut self) -> Result<Ending> {
         self.progress.clear();
-        let standings = Standings { skipped, ..self.results.standings(self.baseline) };
+        let (standings, skipped) =
+            (self.results.standings(self.baseline), &self.results.scope.skipped);
         // One format's failure must not cost the others.
         let written: Vec<_> =
             self.reporters.iter_mut().map(|format| format.finish(&standings)).collect();

@@ -12,6 +12,7 @@ use super::{Heading, Scope, Summaries, Summary, Sweep};
 use crate::Status;
 use crate::plan::Place;
 use crate::record::{Record, Verdict};
+use crate::scoring;
 
 /// The most of a first failure's message that is kept for each solver.
 const MESSAGE_LETTERS: usize = 300;
@@ -22,6 +23,8 @@ pub struct Results {
     pub scope: Scope,
     pub summaries: Summaries,
     tracks: Vec<Track>,
+    /// The summary of whoever was not played.
+    nothing: Summary,
 }
 
 /// What a solver's [`Summary`] does not hold.
@@ -31,6 +34,8 @@ struct Track {
     /// Matches in each group, by its position in the scoring.
     in_groups: BTreeMap<usize, usize>,
     first_failure: Option<Failure>,
+    /// The position and the name of the first failed case that the scoring does not ignore.
+    stop: Option<(usize, String)>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -39,8 +44,6 @@ pub struct Failure {
     pub verdict: Verdict,
     #[serde(skip)]
     pub message: String,
-    #[serde(skip)]
-    position: usize,
 }
 
 pub struct Standings<'a> {
@@ -49,8 +52,6 @@ pub struct Standings<'a> {
     pub rows: Vec<Standing<'a>>,
     /// The solver that the others are compared with, if there are others.
     pub baseline: Option<&'a str>,
-    /// The programs that could not be played, and why.
-    pub skipped: &'a [(String, String)],
 }
 
 pub struct Standing<'a> {
@@ -73,6 +74,8 @@ pub struct Standing<'a> {
     pub is_complete: bool,
     pub first_failure: Option<&'a Failure>,
     pub comparison: Option<Comparison>,
+    /// Why it has no match at all.
+    pub not_played: Option<&'a str>,
 }
 
 impl Results {
@@ -82,7 +85,7 @@ impl Results {
             .solvers
             .extend(scope.solvers.iter().map(|name| (name.clone(), Summary::default())));
         let tracks = scope.solvers.iter().map(|_| Track::default()).collect();
-        Self { heading, scope, summaries, tracks }
+        Self { heading, scope, summaries, tracks, nothing: Summary::default() }
     }
 
     pub fn add(&mut self, place: Place, record: &Record) {
@@ -102,14 +105,24 @@ impl Results {
                 case: record.case.clone(),
                 verdict: played.verdict,
                 message: played.message.chars().take(MESSAGE_LETTERS).collect(),
-                position: place.case,
             });
+        }
+        if self.scope.stop_at_failure
+            && played.verdict.is_solvers_failure()
+            && track.stop.is_none()
+            && !scoring::ignores(&self.heading.scoring, &record.case)
+        {
+            track.stop = Some((place.case, record.case.clone()));
         }
     }
 
     /// `baseline` is a solver's position. By default it is the best solver.
     pub fn standings(&self, baseline: Option<usize>) -> Standings<'_> {
-        let mut rows: Vec<_> = (0..self.tracks.len()).map(|solver| self.standing(solver)).collect();
+        let has_scores = !self.heading.scoring.is_empty()
+            || self.summaries.solvers.values().any(|it| it.has_own_scores);
+        let by_mean = has_scores && self.scope.group_sizes.is_empty();
+        let mut rows: Vec<_> =
+            (0..self.tracks.len()).map(|solver| self.standing(solver, by_mean)).collect();
         rows.sort_by(Standing::order);
         for row in 0..rows.len() {
             let is_tied = row > 0 && rows[row - 1].order(&rows[row]).is_eq();
@@ -123,26 +136,55 @@ impl Results {
                 rival.and_then(|rival| Comparison::new(costs(row.position), costs(rival)));
         }
         let baseline = baseline.map(|solver| self.scope.solvers[solver].as_str());
-        Standings { results: self, rows, baseline, skipped: &[] }
+        let (rank, groups) =
+            (rows.len() + 1, rows.first().map(|row| row.groups.clone()).unwrap_or_default());
+        let unearned = |points: Points| Points { earned: None, is_provisional: false, ..points };
+        let score = rows.first().and_then(|row| row.score.map(unearned));
+        for (name, reason) in &self.scope.skipped {
+            rows.push(Standing {
+                position: rows.len(),
+                name,
+                rank,
+                summary: &self.nothing,
+                groups: groups.iter().map(|&(name, points)| (name, unearned(points))).collect(),
+                score,
+                merit: f64::NEG_INFINITY,
+                fault: None,
+                unplayed: self.scope.cases,
+                is_complete: false,
+                first_failure: None,
+                comparison: None,
+                not_played: Some(reason),
+            });
+        }
+        Standings { results: self, rows, baseline }
     }
 
-    fn standing(&self, position: usize) -> Standing<'_> {
+    fn standing(&self, position: usize, by_mean: bool) -> Standing<'_> {
         let (name, track) = (&self.scope.solvers[position], &self.tracks[position]);
         let (summary, scoring) = (&self.summaries.solvers[name], &self.heading.scoring);
         let first_failure = track.first_failure.as_ref();
         let unplayed = self.scope.cases.saturating_sub(summary.matches());
-        let was_stopped = self.scope.stop_at_failure
-            && first_failure.is_some_and(|failure| failure.position + 1 == summary.matches());
-        let is_judged = summary.status() != Status::CouldNotJudge;
+        let stop = track.stop.as_ref().filter(|(position, _)| position + 1 == summary.matches());
+        let was_stopped = stop.is_some();
+        let unjudged = summary.verdicts.get(&Verdict::Je).copied().unwrap_or(0);
 
-        let stop = first_failure.filter(|_| was_stopped && is_judged);
-        let stopped_in = stop.and_then(|failure| group_of(&failure.case, scoring));
+        let stop = stop.filter(|_| unjudged == 0);
+        let stopped_in = stop.and_then(|(_, case)| group_of(case, scoring));
         let judged = scoring.iter().enumerate().filter_map(|(index, group)| {
             let size = self.scope.group_sizes.get(&group.name)?;
             Some((group, track.in_groups.get(&index) >= Some(size) || stopped_in == Some(index)))
         });
-        let Scored { groups, total: score, merit, fault } =
-            Scored::new(summary, scoring, &Vec::from_iter(judged), stop.is_some());
+        let Scored { groups, total: score, merit, fault } = match (by_mean, stop) {
+            (false, _) => Scored::new(summary, scoring, &Vec::from_iter(judged), stop.is_some()),
+            (true, Some(_)) => Scored::mean(summary, scoring, self.scope.cases, false),
+            (true, None) => Scored::mean(
+                summary,
+                scoring,
+                summary.matches() - unjudged,
+                unplayed + unjudged > 0,
+            ),
+        };
         Standing {
             merit,
             fault,
@@ -156,6 +198,7 @@ impl Results {
             is_complete: unplayed == 0 || was_stopped,
             first_failure,
             comparison: None,
+            not_played: None,
         }
     }
 }
@@ -163,7 +206,11 @@ impl Results {
 impl Standings<'_> {
     /// The matches that are still to be played.
     pub fn missing(&self) -> usize {
-        self.rows.iter().filter(|row| !row.is_complete).map(|row| row.unplayed).sum()
+        self.rows
+            .iter()
+            .filter(|row| !row.is_complete && row.not_played.is_none())
+            .map(|row| row.unplayed)
+            .sum()
     }
 
     /// The sweep, with only the solvers at the top.
@@ -204,6 +251,9 @@ impl Standing<'_> {
 
     /// `3 WA, 1 TLE`, or only `CE`.
     pub fn failures(&self) -> String {
+        if self.not_played.is_some() {
+            return "not played".into();
+        }
         let failed = self.summary.verdicts.iter().filter(|(verdict, _)| **verdict != Verdict::Ac);
         let spelt = failed.map(|(verdict, count)| match verdict {
             Verdict::Ce => verdict.to_string(),

@@ -21,6 +21,11 @@ pub struct Summary {
     pub costliest: Option<Costliest>,
     pub max_cpu_ms: Option<f64>,
     pub max_memory_kib: Option<u64>,
+    /// Whether the true figure may be lower.
+    pub memory_is_bound: bool,
+    pub total_score: scoring::Sum,
+    /// Whether an accepted match has had any score but 1.
+    pub has_own_scores: bool,
     /// The lowest score so far in each group of the scoring that has had a match.
     lowest_scores: BTreeMap<usize, f64>,
     /// In place of those, for a package: the result of each of its tests.
@@ -66,7 +71,12 @@ impl Summary {
         let played = &record.played;
         *self.verdicts.entry(played.verdict).or_default() += 1;
         self.max_cpu_ms = [self.max_cpu_ms, played.cpu_ms].into_iter().flatten().reduce(f64::max);
-        self.max_memory_kib = self.max_memory_kib.max(played.memory_kib);
+        if played.memory_kib > self.max_memory_kib {
+            (self.max_memory_kib, self.memory_is_bound) =
+                (played.memory_kib, played.memory_is_bound);
+        }
+        self.total_score.add(played.score);
+        self.has_own_scores |= played.verdict == Verdict::Ac && played.score != 1.0;
         if let (Verdict::Ac, Some(queries)) = (played.verdict, played.queries) {
             self.counted += 1;
             self.total_queries += u128::from(queries);

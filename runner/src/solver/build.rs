@@ -1,29 +1,32 @@
-//! Compiling sources, confined, into a cache that concurrent runs share.
-//!
-//! A build happens in a temporary folder and is renamed to the hash of all that went into it, so a
-//! folder with that name is always complete.
+//! Compiling sources, confined, into the cache.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use super::digest;
 use super::languages::Language;
+use super::naming::{Aliases, lay_out};
 use super::placeholders::Placeholders;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
-use crate::files::{self, At};
+use crate::cache::{self, Entry, Made};
+use crate::files::{self, At, FileError};
+use crate::hash::digest;
 use crate::process::{
-    Breach, Caps, Confinement, Exit, Keeper, Launch, Secrets, create_private_folder,
+    Breach, Caps, Confinement, Ending, Exit, Keeper, Launch, Sandbox, Secrets, Stamp, denial_hint,
     make_executable,
 };
 
 const COMPILER_CAPS: Caps =
     Caps { cpu: Duration::from_secs(60), memory_bytes: 2 << 30, file_bytes: 512 << 20 };
 const COMPILER_WALL: Duration = Duration::from_secs(300);
-const KEEP_UNUSED: Duration = Duration::from_secs(30 * 24 * 3600);
+/// What a compiler reads here is the system's. A user installs libraries in `/usr/local`.
+const SYSTEM: [&str; 10] =
+    ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/proc", "/sys", "/dev", "/nix"];
+/// The longest compiler's message that a record repeats.
+const MESSAGE_LINES: usize = 40;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
@@ -35,6 +38,12 @@ pub enum BuildError {
     Unable(String),
 }
 
+impl From<FileError> for BuildError {
+    fn from(error: FileError) -> Self {
+        unable(error)
+    }
+}
+
 /// A program that is ready to run.
 #[derive(Debug, Clone, Default)]
 pub struct Built {
@@ -44,6 +53,8 @@ pub struct Built {
     pub toolchain: Vec<PathBuf>,
     /// Files and folders to grant whole.
     pub own: Vec<PathBuf>,
+    pub files: Stamp,
+    pub aliases: Aliases,
     /// Changes whenever the program's behaviour may.
     pub digest: String,
 }
@@ -63,27 +74,28 @@ pub struct Builder<'a> {
     secrets: &'a Secrets,
     /// What else it may.
     allowed: &'a [PathBuf],
-    cache: PathBuf,
     languages: Mutex<HashMap<String, Arc<Known>>>,
-    pruned: OnceLock<()>,
 }
 
 /// What has been found out about a language, each at most once.
 #[derive(Default)]
 struct Known {
     toolchain: OnceLock<Result<Toolchain, String>>,
-    works: OnceLock<Result<(), String>>,
+    /// Whether it works only without its optional flags; or why it does not work at all.
+    is_lean: OnceLock<Result<bool, String>>,
+}
+
+/// One way to compile a language.
+#[derive(Clone, Copy)]
+struct Compiler<'a> {
+    language: &'a Language,
+    toolchain: &'a Toolchain,
+    is_lean: bool,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(
-        confinement: Confinement,
-        secrets: &'a Secrets,
-        allowed: &'a [PathBuf],
-    ) -> crate::Result<Self> {
-        let cache = files::cache_folder()?.join("builds");
-        let (languages, pruned) = Default::default();
-        Ok(Self { confinement, secrets, allowed, cache, languages, pruned })
+    pub fn new(confinement: Confinement, secrets: &'a Secrets, allowed: &'a [PathBuf]) -> Self {
+        Self { confinement, secrets, allowed, languages: Mutex::default() }
     }
 
     /// `memory` is the limit in MiB, which some runtimes must be told.
@@ -99,136 +111,212 @@ impl<'a> Builder<'a> {
         };
         let toolchain = known.toolchain.get_or_init(|| Toolchain::find(language));
         let toolchain = toolchain.as_ref().map_err(unable)?;
-        let built = self.cached(sources, language, toolchain, memory);
-        if let (Err(BuildError::Rejected(_)), Some(trivial)) = (&built, &language.trivial) {
-            // If the simplest program fails too, the toolchain is at fault and not this one.
-            let name = Path::new("trivial").with_extension(&language.extensions[0]);
-            let works = known.works.get_or_init(|| {
-                let compiled =
-                    self.compile(&Sources::of_text(&name, trivial.clone()), language, toolchain);
-                compiled.map(drop).map_err(|error| error.to_string())
-            });
-            works.clone().map_err(|reason| {
-                let tool = toolchain.tool.display();
-                BuildError::Unable(format!(
-                    "{tool} cannot build even an empty program:\n{reason}\nRepair it, change its flags \
-                     in languages.toml, or grant it what it lacks with --allow PATH"
-                ))
-            })?;
+        let lean_mark = shared(language)?.with_extension(digest([toolchain.version.as_bytes()]));
+        let compiler = Compiler { language, toolchain, is_lean: lean_mark.exists() };
+        let built = self.cached(sources, compiler, memory);
+        let (Err(BuildError::Rejected(_)), Some(trivial)) = (&built, &language.trivial) else {
+            return built;
+        };
+        // If the simplest program fails too, the toolchain is at fault and not this one.
+        let is_lean = known.is_lean.get_or_init(|| {
+            let Err(reason) = self.try_out(trivial, compiler) else { return Ok(compiler.is_lean) };
+            let has_options = language.compile.iter().any(|flag| language.optional_flags.contains(flag));
+            if has_options && self.try_out(trivial, Compiler { is_lean: true, ..compiler }).is_ok() {
+                // Without the mark, the next run only takes longer to find this out.
+                let _ = files::write(&lean_mark, "");
+                return Ok(true);
+            }
+            Err(format!(
+                "{} cannot build even an empty program:\n{reason}\nRepair it, or change its flags in languages.toml",
+                toolchain.tool.display()
+            ))
+        });
+        match is_lean.clone().map_err(BuildError::Unable)? {
+            true if !compiler.is_lean => {
+                self.cached(sources, Compiler { is_lean: true, ..compiler }, memory)
+            }
+            _ => built,
         }
-        built
+    }
+
+    fn try_out(&self, trivial: &str, compiler: Compiler) -> Result<(), BuildError> {
+        let name = Path::new("trivial").with_extension(&compiler.language.extensions[0]);
+        let sources = Sources::of_bytes(&name, trivial.into());
+        let (sources, aliases) = lay_out(&sources, compiler.language, compiler.toolchain);
+        let entry = Entry::single_use().map_err(unable)?;
+        let made = entry.get_or_make(|folder| self.compile(&sources, &aliases, compiler, folder));
+        entry.remove();
+        made.map(drop)
     }
 
     fn cached(
         &self,
         sources: &Sources,
-        language: &Language,
-        toolchain: &Toolchain,
+        compiler: Compiler,
         memory: u64,
     ) -> Result<Built, BuildError> {
+        let Compiler { language, toolchain, .. } = compiler;
+        let (sources, mut aliases) = lay_out(sources, language, toolchain);
         let reach = (self.confinement, self.allowed);
-        let recipe = format!(
+        let settings = format!(
             "{:?}",
             (language, &toolchain.version, &sources.main, &sources.compiled, reach)
         );
         let contents = sources
             .files
             .iter()
-            .flat_map(|(path, text)| [path.as_os_str().as_encoded_bytes(), text.as_bytes()]);
-        let digest = digest(contents.chain([recipe.as_bytes()]));
-        let folder = self.cache.join(&digest);
-        match File::open(&folder) {
-            // A cache that is read-only still serves.
-            Ok(existing) => drop(existing.set_modified(SystemTime::now())),
-            Err(_) => {
-                self.pruned.get_or_init(|| self.prune());
-                let fresh = self.compile(sources, language, toolchain)?;
-                match fs::rename(fresh.path(), &folder).at("create", &folder) {
-                    Err(error) if !folder.is_dir() => return Err(unable(error)),
-                    // If it failed, another run has built the same meanwhile.
-                    _ => {}
-                }
-            }
+            .flat_map(|(path, bytes)| [path.as_os_str().as_encoded_bytes(), bytes]);
+        let key = digest(contents.chain([settings.as_bytes()]));
+        let compile = |folder: &Path| self.compile(&sources, &aliases, compiler, folder);
+        let mut made = Entry::new(&[&key]).map_err(unable)?.get_or_make(compile)?;
+        if !self.may_reuse(&made, toolchain) {
+            made = Entry::single_use().map_err(unable)?.get_or_make(compile)?;
         }
+        let Made { folder, files, sources: read, .. } = made;
+        let digest = digest(
+            read.iter().flatten().map(|(_, contents)| contents).chain([&key]).map(String::as_bytes),
+        );
         let names = Placeholders {
-            sources,
+            sources: &sources,
             toolchain,
             folder: &folder,
-            shared: &self.shared(language),
+            shared: &shared(language)?,
             memory,
         };
         let (command, env) = (names.command(&language.run), names.env(language));
-        Ok(Built { command, env, toolchain: toolchain.folders.clone(), own: vec![folder], digest })
+        aliases.0.insert(0, (format!("{}/", folder.display()), String::new()));
+        Ok(Built {
+            command,
+            env,
+            toolchain: toolchain.folders.clone(),
+            own: vec![folder],
+            files,
+            aliases,
+            digest,
+        })
     }
 
+    /// Whether the compiler would read the same files now as when this was built.
+    fn may_reuse(&self, made: &Made, toolchain: &Toolchain) -> bool {
+        match (&made.sources, self.confinement) {
+            _ if made.is_fresh => true,
+            (None, confinement) => confinement != Confinement::Off && self.allowed.is_empty(),
+            (Some(read), confinement) => {
+                confinement == Confinement::Off || read.is_empty() || {
+                    let sandbox = self.sandbox(toolchain);
+                    read.iter().all(|(path, _)| {
+                        path.canonicalize().is_ok_and(|real| sandbox.may_read(&real))
+                    })
+                }
+            }
+        }
+    }
+
+    fn sandbox(&self, toolchain: &Toolchain) -> Sandbox {
+        self.secrets.sandbox(toolchain.folders.iter().chain(self.allowed))
+    }
+
+    /// Gives the paths outside the toolchain that the compiler tried, if they are known.
     fn compile(
         &self,
         sources: &Sources,
-        language: &Language,
-        toolchain: &Toolchain,
-    ) -> Result<tempfile::TempDir, BuildError> {
-        let created = create_private_folder(&self.cache);
-        let fresh =
-            created.and_then(|()| tempfile::tempdir_in(&self.cache)).at("write in", &self.cache);
-        let fresh = fresh.map_err(|error| {
-            unable(format!("{error}\nXDG_CACHE_HOME can name another place for builds"))
-        })?;
-        let (folder, shared) = (fresh.path(), self.shared(language));
-        for (path, text) in &sources.files {
-            files::write(&folder.join(path), text).map_err(unable)?;
+        aliases: &Aliases,
+        compiler: Compiler,
+        folder: &Path,
+    ) -> Result<Option<Vec<PathBuf>>, BuildError> {
+        let Compiler { language, toolchain, is_lean } = compiler;
+        for (path, bytes) in &sources.files {
+            files::write(&folder.join(path), bytes)?;
         }
         if language.compile.is_empty() {
-            return Ok(fresh);
+            return Ok(Some(Vec::new()));
         }
-        let memory = COMPILER_CAPS.memory_bytes >> 20;
+        let (shared, memory) = (shared(language)?, COMPILER_CAPS.memory_bytes >> 20);
         let names = Placeholders { sources, toolchain, folder, shared: &shared, memory };
-        let mut sandbox = self.secrets.sandbox(toolchain.folders.iter().chain(self.allowed));
+        let mut sandbox = self.sandbox(toolchain);
         if language.env.values().any(|value| value.contains("{shared}")) {
-            fs::create_dir_all(&shared).at("create", &shared).map_err(unable)?;
+            fs::create_dir_all(&shared).at("create", &shared)?;
             sandbox.write.push(shared.clone());
         }
-        let (command, env) = (names.command(&language.compile), names.env(language));
+        let (mut command, mut env) = (names.command(&language.compile), names.env(language));
+        // Go ignores a module whose folder is the temporary one.
+        let temporary = tempfile::tempdir_in(folder).at("write in", folder)?;
+        env.push(("TMPDIR".into(), crate::words::word(temporary.path())));
+        command.retain(|flag| !(is_lean && language.optional_flags.contains(flag)));
         let launch =
             Launch { command, env, folder: Some(folder.into()), sandbox, caps: COMPILER_CAPS };
-        let mut keeper = Keeper::new(self.confinement.for_builds()).map_err(unable)?;
+        let given = Stamp::of(sources.files.keys().map(|path| folder.join(path)));
+        // A snap starts through a privileged helper, which our notes would deny its privileges.
+        let notes_opens = !toolchain.tool.starts_with("/snap");
+        let mut keeper = Keeper::for_builds(self.confinement, notes_opens).map_err(unable)?;
         let ending = keeper.run(&launch, None, None, COMPILER_WALL).map_err(unable)?;
-        let said = ending.stderr.trim_end();
-        let reason = match (ending.breach, ending.exit) {
-            (None, Exit::Code(0)) => {
-                // Confinement has swallowed the linker's `chmod`.
-                let output = PathBuf::from(&names.command(&language.run)[0]);
-                if output.starts_with(folder) && make_executable(&output).is_err() {
-                    return Err(BuildError::Rejected(format!(
-                        "the compiler made no executable\n{said}"
-                    )));
-                }
-                return Ok(fresh);
-            }
-            _ if said.contains("No space left on device") => return Err(unable(said)),
-            (None, Exit::Code(_)) if !said.is_empty() => said.into(),
-            (Some(Breach::Memory), _) => format!("the compiler used over {memory} MiB\n{said}"),
-            (Some(Breach::Cpu), _) | (None, Exit::Stopped) => {
-                format!("the compiler took too long\n{said}")
-            }
-            (_, exit) => format!("the compiler {exit}\n{said}"),
-        };
-        Err(BuildError::Rejected(reason.replace(&format!("{}/", folder.display()), "")))
-    }
-
-    /// Where a compiler keeps what all its builds have in common.
-    fn shared(&self, language: &Language) -> PathBuf {
-        self.cache.with_file_name("shared").join(digest([language.name.as_bytes()]))
-    }
-
-    fn prune(&self) {
-        for entry in fs::read_dir(&self.cache).into_iter().flatten().flatten() {
-            let used = entry.metadata().and_then(|folder| folder.modified());
-            if used.ok().and_then(|then| then.elapsed().ok()) > Some(KEEP_UNUSED) {
-                // Another run may be removing it too.
-                let _ = fs::remove_dir_all(entry.path());
-            }
+        let output = PathBuf::from(&names.command(&language.run)[0]);
+        // Confinement has swallowed the linker's `chmod`.
+        if ending.is_clean() && (!output.starts_with(folder) || make_executable(&output).is_ok()) {
+            return Ok(ending
+                .opened
+                .map(|opened| self.foreign(opened, &launch.sandbox, toolchain)));
         }
+        given.check().map_err(unable)?;
+        let reason =
+            aliases.apply(&complaint(&ending)?.replace(&format!("{}/", folder.display()), ""));
+        let is_confined = self.confinement != Confinement::Off;
+        let hint =
+            is_confined.then(|| denial_hint(&ending.stderr, &launch, self.secrets)).flatten();
+        let lines: Vec<_> = reason.lines().take(MESSAGE_LINES).chain(hint.as_deref()).collect();
+        Err(BuildError::Rejected(lines.join("\n")))
     }
+
+    /// Those of the paths that a compiler could read, and that are not the system's, its own or ours.
+    fn foreign(
+        &self,
+        opened: Vec<PathBuf>,
+        sandbox: &Sandbox,
+        toolchain: &Toolchain,
+    ) -> Vec<PathBuf> {
+        let is_systems = |path: &Path| {
+            SYSTEM.iter().any(|top| path.starts_with(top)) && !path.starts_with("/usr/local")
+        };
+        let is_allowed = |path: &Path| self.allowed.iter().any(|folder| path.starts_with(folder));
+        let is_foreign = |path: &PathBuf| {
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let is_reachable = self.confinement == Confinement::Off
+                || sandbox.may_read(&real)
+                || (is_allowed(&real) && !self.secrets.covers(&real));
+            is_reachable
+                && (is_allowed(&real) || !is_systems(&real))
+                && !toolchain.folders.iter().any(|folder| real.starts_with(folder))
+                && !cache::folder().is_ok_and(|cache| real.starts_with(cache))
+        };
+        opened.into_iter().filter(is_foreign).collect()
+    }
+}
+
+/// Why a compiler failed, unless that was the machine's fault.
+fn complaint(ending: &Ending) -> Result<String, BuildError> {
+    let said = ending.stderr.trim_end();
+    Ok(match (ending.trouble, ending.breach, ending.exit) {
+        (Some(trouble), ..) => {
+            return Err(unable(format!("the compiler could not work, since {trouble}")));
+        }
+        (_, None, exit) if exit.is_kill() => {
+            return Err(unable(format!("the compiler {exit} from outside")));
+        }
+        (_, None, Exit::Code(0)) => format!("the compiler made no executable\n{said}"),
+        (_, None, Exit::Code(_)) if !said.is_empty() => said.into(),
+        (_, Some(Breach::Memory), _) => {
+            format!("the compiler used over {} MiB\n{said}", COMPILER_CAPS.memory_bytes >> 20)
+        }
+        (_, Some(Breach::Cpu), _) | (_, None, Exit::Stopped) => {
+            format!("the compiler took too long\n{said}")
+        }
+        (.., exit) => format!("the compiler {exit}\n{said}"),
+    })
+}
+
+/// Where a compiler keeps what all its builds have in common.
+fn shared(language: &Language) -> Result<PathBuf, BuildError> {
+    Ok(cache::folder().map_err(unable)?.join("shared").join(digest([language.name.as_bytes()])))
 }
 
 fn unable(error: impl ToString) -> BuildError {

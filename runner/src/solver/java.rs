@@ -2,66 +2,109 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
+use cafebabe::attributes::AttributeData;
+use cafebabe::{ParseOptions, parse_class_with_options};
+
+use super::reading::code;
 use crate::files;
+use crate::process::is_executable;
 
-/// The name under which a source compiles: for Java, that of its public top-level type.
+/// Each tool, a file that marks the folder where it is installed, and how it passes the JVM an option.
+const TOOLS: [(&str, &str, &str); 3] = [
+    ("java", "release", ""),
+    ("javac", "release", "-J"),
+    ("kotlinc", "lib/kotlin-compiler.jar", "-J"),
+];
+
+/// The name under which a source compiles. For Java, that is the name of its public top-level type,
+/// and for a compact file, any that can be a class's.
 pub fn file_name(name: &Path, text: &str) -> PathBuf {
-    let public_type = (files::extension(name) == "java").then(|| public_type(text)).flatten();
-    public_type.map_or_else(|| name.into(), |class| format!("{class}.java").into())
-}
-
-fn public_type(text: &str) -> Option<String> {
+    if !files::extension(name).eq_ignore_ascii_case("java") {
+        return name.into();
+    }
+    let is_letter = |letter: char| letter.is_alphanumeric() || "_$".contains(letter);
     let code = top_level(text);
-    let words = code.split(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
-    let mut words = words.filter(|word| !word.is_empty()).skip_while(|&word| word != "public");
-    words.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
-    words.next().map(String::from)
+    let words: Vec<_> =
+        code.split(|letter| !is_letter(letter)).filter(|word| !word.is_empty()).collect();
+    let mut public = words.iter().skip_while(|&&word| word != "public");
+    let class = public
+        .find(|word| ["class", "interface", "enum", "record"].contains(word))
+        .and(public.next());
+    let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+    let is_compact = words.windows(2).any(|pair| pair == ["void", "main"]);
+    let stem = match class {
+        Some(class) if !is_compact => class.to_string(),
+        _ if !is_compact && stem.chars().all(is_letter) => stem.into(),
+        _ => format!("_{}", stem.replace(|letter| !is_letter(letter), "_")),
+    };
+    name.with_file_name(format!("{stem}.java"))
 }
 
 /// The text outside braces, comments and literals.
-fn top_level(mut text: &str) -> String {
-    let (mut code, mut depth) = (String::new(), 0);
-    while let Some(letter) = text.chars().next() {
-        let enclosures =
-            [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-        if let Some((open, close)) = enclosures.into_iter().find(|(open, _)| text.starts_with(open))
-        {
-            text = &text[open.len()..];
-            while !text.is_empty() && !text.starts_with(close) {
-                let escaped = text.starts_with('\\') && !open.starts_with('/');
-                let mut rest = text.chars();
-                rest.nth(escaped.into());
-                text = rest.as_str();
-            }
-            text = text.strip_prefix(close).unwrap_or(text);
-            code.push(' ');
-            continue;
-        }
+fn top_level(text: &str) -> String {
+    let mut depth = 0;
+    let outside = |letter| {
         depth += i64::from(letter == '{') - i64::from(letter == '}');
-        code.push(if depth == 0 { letter } else { ' ' });
-        text = &text[letter.len_utf8()..];
-    }
-    code
+        if depth == 0 { letter } else { ' ' }
+    };
+    code(text).chars().map(outside).collect()
 }
 
-/// The compiled class below `folder` that has a `main`, preferring the one named after `source`.
+/// The compiled class below `folder` that has a `main`, preferring those that are from `source`.
 pub fn main_class(folder: &Path, source: &Path) -> Option<String> {
-    // A class file's constant pool holds each method's name and type, after a tag and a length.
-    const MARKS: [&[u8]; 2] = [b"\x01\x00\x04main", b"([Ljava/lang/String;)V"];
-    let has_main = |class: &Path| {
-        let bytes = fs::read(class).unwrap_or_default();
-        MARKS.iter().all(|mark| bytes.windows(mark.len()).any(|window| window == *mark))
+    let ranked = |file: PathBuf| {
+        let bytes = fs::read(&file).ok()?;
+        let class =
+            parse_class_with_options(&bytes, ParseOptions::default().parse_bytecode(false)).ok()?;
+        let mains = class.methods.iter().filter(|method| method.name == "main");
+        // Since Java 25, it need not be static, nor take the arguments.
+        let kinds = ["([Ljava/lang/String;)V", "()V"];
+        let kind = mains
+            .filter_map(|main| kinds.iter().position(|kind| *kind == main.descriptor.to_string()))
+            .min();
+        let is_ours = class.attributes.iter().any(|attribute| matches!(&attribute.data, AttributeData::SourceFile(name) if source.ends_with(&**name)));
+        let stem = file.file_stem().unwrap_or_default();
+        let rank =
+            (kind.is_none(), !is_ours, Some(stem) != source.file_stem(), stem != "Main", kind);
+        Some((rank, class.this_class.replace('/', ".")))
     };
     let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     let classes =
         walk.map(walkdir::DirEntry::into_path).filter(|path| files::extension(path) == "class");
-    let rank = |class: &PathBuf| {
-        let stem = class.file_stem().unwrap_or_default();
-        (!has_main(class), Some(stem) != source.file_stem(), stem != "Main")
+    classes.filter_map(ranked).min().map(|(_, name)| name)
+}
+
+/// The tool that a version manager's shim stands for. Any other path stays as it is.
+pub fn behind_shim(tool: PathBuf, from: &Path) -> PathBuf {
+    let Some((name, mark, prefix)) = TOOLS.into_iter().find(|known| tool.ends_with(known.0)) else {
+        return tool;
     };
-    let class = classes.min_by_key(rank)?.with_extension("");
-    Some(class.strip_prefix(folder).ok()?.to_string_lossy().replace('/', "."))
+    let is_home = |folder: &&Path| {
+        folder.join(mark).is_file() && is_executable(&folder.join("bin").join(name))
+    };
+    let real = tool.canonicalize().unwrap_or_default();
+    if real.ancestors().skip(2).take(2).any(|folder| is_home(&folder)) {
+        return tool;
+    }
+    let mut ask = Command::new(&tool);
+    ask.args([&format!("{prefix}-XshowSettings:properties"), "-version"])
+        .current_dir(from)
+        .stdin(Stdio::null());
+    let said = ask
+        .output()
+        .map(|output| String::from_utf8_lossy(&output.stderr).into_owned())
+        .unwrap_or_default();
+    // Java 8 names the `jre` inside its home.
+    let homes = said
+        .lines()
+        .filter_map(|line| line.split_once(".home = "))
+        .map(|(_, home)| Path::new(home));
+    homes
+        .flat_map(|home| home.ancestors().take(2))
+        .find(is_home)
+        .map_or(tool, |home| home.join("bin").join(name))
 }
 
 #[cfg(test)]
@@ -72,6 +115,7 @@ mod tests {
     fn a_file_is_named_after_its_public_top_level_type() {
         let name = |text| file_name(Path::new("a.java"), text).display().to_string();
         assert_eq!(name("import x.*; public final class Main { }"), "Main.java");
+        assert_eq!(name("public class Aid { } void main() { }"), "_a.java");
         assert_eq!(name("class A { public static class B { } }"), "a.java");
         assert_eq!(
             name("// public class No\nclass A { char c = '}', d = '\\''; }\npublic class B {}"),

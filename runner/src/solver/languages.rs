@@ -29,6 +29,9 @@ pub struct Language {
     pub runtime: Option<String>,
     pub probe: Vec<String>,
     pub compile: Vec<String>,
+    pub optional_flags: Vec<String>,
+    pub tidies: bool,
+    pub files: BTreeMap<String, String>,
     pub run: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub out_of_memory: Option<String>,
@@ -37,12 +40,26 @@ pub struct Language {
 
 impl Language {
     pub fn is_source(&self, path: &Path) -> bool {
-        self.extensions.iter().any(|known| known == files::extension(path))
+        self.own_extension(path).is_some()
+    }
+
+    /// A source's extension, as the table spells it.
+    pub fn own_extension(&self, path: &Path) -> Option<&str> {
+        listed(&self.extensions, path)
     }
 
     pub fn is_companion(&self, path: &Path) -> bool {
-        self.companions.iter().any(|known| known == files::extension(path))
+        listed(&self.companions, path).is_some()
     }
+}
+
+/// Case does not matter, except that `.c` is C and `.C` is C++.
+fn listed<'a>(extensions: &'a [String], path: &Path) -> Option<&'a str> {
+    let given = files::extension(path);
+    let fits = |known: &&String| {
+        *known == given || (known.eq_ignore_ascii_case(given) && !given.eq_ignore_ascii_case("c"))
+    };
+    extensions.iter().find(fits).map(String::as_str)
 }
 
 /// Languages by id, in order of preference.
@@ -76,6 +93,19 @@ impl Languages {
 
     pub fn get(&self, id: &str) -> Result<&Language, Unknown> {
         self.0.get(id).ok_or_else(|| Unknown::new("language", id, self.0.keys()))
+    }
+
+    /// Whether a program could load this file as code.
+    pub fn is_code(&self, path: &Path) -> bool {
+        const COMPILED: [&str; 10] =
+            ["class", "jar", "so", "a", "o", "pyc", "zip", "whl", "egg", "node"];
+        COMPILED.contains(&files::extension(path))
+            || path.file_name().is_some_and(|name| name.to_string_lossy().contains(".so."))
+            || self.all().any(|language| {
+                language.is_source(path)
+                    || (language.is_companion(path) && files::extension(path) != "json")
+            })
+            || super::find::is_program(path)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Language> {

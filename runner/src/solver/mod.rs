@@ -5,22 +5,26 @@ mod command;
 pub mod find;
 mod java;
 pub mod languages;
+mod naming;
 mod placeholders;
+mod reading;
 mod roster;
 pub mod sources;
+pub mod starts;
 pub mod toolchain;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+pub use crate::hash::{digest, digest_file};
+pub use crate::words::shell_words;
+pub use naming::Aliases;
 pub use roster::{Grant, Roster, Wanted};
 
-use crate::files::{self, At, FileError};
-use crate::process::{Launch, Secrets};
+use crate::files;
+use crate::process::{Launch, Secrets, Stamp};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Solver {
@@ -48,8 +52,15 @@ pub struct Program {
     pub launch: Launch,
     /// What its runtime prints when it reaches the memory limit that it was told.
     pub out_of_memory: Option<String>,
-    /// The folder of its build, which is left out of the paths in its stderr.
+    /// The folder of its build, if it has one.
     pub built_in: Option<String>,
+    /// What to replace in its stderr, so that that names the user's own files.
+    pub aliases: Aliases,
+    /// Its own files. A match during which they change says nothing about it.
+    pub files: Stamp,
+    /// What it may never be granted; `None` if it is not confined.
+    #[serde(skip)]
+    pub secrets: Option<Arc<Secrets>>,
 }
 
 impl Solver {
@@ -94,41 +105,4 @@ impl Hidden {
     fn is_solver(&self, path: &Path) -> bool {
         path.canonicalize().is_ok_and(|real| self.solvers.contains(&real))
     }
-}
-
-/// A hash of several parts, in hexadecimal.
-pub fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    in_hexadecimal(hasher)
-}
-
-/// The [`digest`] of a file's contents, which may be larger than memory.
-pub fn digest_file(path: &Path) -> Result<String, FileError> {
-    let file = File::open(path).at("read", path)?;
-    let mut hasher = Sha256::new_with_prefix(file.metadata().at("read", path)?.len().to_le_bytes());
-    let mut reader = BufReader::with_capacity(1 << 16, file);
-    while let chunk @ [_, ..] = reader.fill_buf().at("read", path)? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        reader.consume(length);
-    }
-    Ok(in_hexadecimal(hasher))
-}
-
-fn in_hexadecimal(hasher: Sha256) -> String {
-    hasher.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// Words as a shell would need them typed.
-pub fn shell_words(words: &[String]) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "-_=./:,+@".contains(letter);
-    let quoted = words.iter().map(|word| match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.clone(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    });
-    quoted.collect::<Vec<_>>().join(" ")
 }

@@ -6,6 +6,7 @@ use super::java;
 use super::languages::Language;
 use super::sources::Sources;
 use super::toolchain::{Toolchain, search_path};
+use crate::words::word;
 
 /// The JVM refuses a larger stack.
 const MAX_STACK_MIB: u64 = 1024;
@@ -29,6 +30,12 @@ impl Placeholders<'_> {
                     command.extend(self.sources.compiled.iter().map(|path| no_option(path)))
                 }
                 "{main}" => command.push(no_option(&self.sources.main)),
+                // The program may have a folder of its own with that name.
+                "solver" | "{folder}/solver"
+                    if self.sources.files.keys().any(|file| file.starts_with("solver")) =>
+                {
+                    command.push(self.fill(argument) + ".out")
+                }
                 _ => command.push(self.fill(argument)),
             }
         }
@@ -36,7 +43,7 @@ impl Placeholders<'_> {
         if !command[0].contains('/')
             && let Some(found) = search_path(&command[0])
         {
-            command[0] = found.display().to_string();
+            command[0] = word(found);
         }
         command
     }
@@ -62,7 +69,7 @@ impl Placeholders<'_> {
     }
 
     fn value(&self, name: &str) -> Option<String> {
-        let path = |path: &Path| path.display().to_string();
+        let path = |path: &Path| word(path);
         Some(match name {
             "tool" => path(&self.toolchain.tool),
             "runtime" => path(self.toolchain.runtime.as_ref()?),
@@ -72,17 +79,25 @@ impl Placeholders<'_> {
             "main_class" => {
                 java::main_class(self.folder, &self.sources.main).unwrap_or("Main".into())
             }
+            "encoding" => {
+                let is_utf8 =
+                    self.sources.files.values().all(|bytes| str::from_utf8(bytes).is_ok());
+                if is_utf8 { "UTF-8" } else { "ISO-8859-1" }.into()
+            }
             "memory" => self.memory.to_string(),
             "most_memory" => (self.memory * 7).div_ceil(8).to_string(),
             "quarter_memory" => self.memory.div_ceil(4).to_string(),
             "stack_kib" => (self.memory.min(MAX_STACK_MIB) * 1024).to_string(),
-            _ => return None,
+            _ if self.sources.files.contains_key(Path::new(name.strip_prefix("has ")?)) => {
+                "on".into()
+            }
+            _ => "off".into(),
         })
     }
 }
 
 /// A relative path that no compiler takes for an option.
 fn no_option(path: &Path) -> String {
-    let text = path.display().to_string();
+    let text = word(path);
     if text.starts_with(char::is_alphanumeric) { text } else { format!("./{text}") }
 }

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::java::behind_shim;
 use super::languages::Language;
 use crate::process::is_executable;
 
@@ -17,6 +18,8 @@ pub struct Toolchain {
     pub folders: Vec<PathBuf>,
     /// What its programs need in their environment.
     pub settings: Vec<(String, String)>,
+    /// The names of its own modules, which a script must not hide.
+    pub modules: Vec<String>,
     /// Changes when the compiler does.
     pub version: String,
 }
@@ -45,7 +48,7 @@ impl Toolchain {
             let beside = real(&toolchain.tool).with_file_name(name);
             let runtime =
                 Some(beside).filter(|path| is_executable(path)).or_else(|| search_path(name));
-            let runtime = real(&runtime.ok_or_else(|| missing(name))?);
+            let runtime = real(&behind_shim(runtime.ok_or_else(|| missing(name))?, Path::new("/")));
             toolchain.folders.extend(installation(&runtime));
             toolchain.runtime = Some(runtime);
         }
@@ -53,8 +56,8 @@ impl Toolchain {
     }
 
     /// Asks a tool, which may be a version manager's shim, about itself.
-    pub fn probe(mut tool: PathBuf, language: &Language, from: &Path) -> Result<Self, String> {
-        let mut version = String::new();
+    pub fn probe(tool: PathBuf, language: &Language, from: &Path) -> Result<Self, String> {
+        let (mut tool, mut version) = (behind_shim(tool, from), String::new());
         if !language.probe.is_empty() {
             let output = Command::new(&tool)
                 .args(&language.probe)
@@ -88,9 +91,11 @@ impl Toolchain {
             .filter_map(|line| line.split_once('='))
             .filter(|(name, _)| is_variable(name));
         let settings = settings.map(|(name, value)| (name.into(), value.into())).collect();
+        let modules = version.lines().filter_map(|line| line.strip_prefix("modules:"));
+        let modules = modules.flat_map(str::split_whitespace).map(String::from).collect();
         let file = tool.metadata().map_err(|error| format!("{}: {error}", tool.display()))?;
         version += &format!("{:?} {} {:?}", real(&tool), file.len(), file.modified().ok());
-        Ok(Self { tool, runtime: None, folders, settings, version })
+        Ok(Self { tool, runtime: None, folders, settings, modules, version })
     }
 
     /// For an installed program that is in no language's table: it, and the libraries beside it.

@@ -26,6 +26,10 @@ pub struct Description {
     pub rules: Rules,
     /// That of the last generated cases, for a command that gives none.
     pub seed: Option<u64>,
+    /// Nobody knows what an unconfined program loads. So its key covers this number, which lasts
+    /// only until the run is finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<u64>,
     pub shard: Shard,
     pub stop_at_failure: bool,
     /// How many cases each scored group of the run has when it is whole.
@@ -50,9 +54,17 @@ pub struct Rules {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entrant {
     pub name: String,
-    /// A hash of the solver and of the rules that it plays under.
+    /// A hash of the version, and of what else in this folder's surroundings may bear on it.
     pub key: String,
+    /// A hash of the solver and of the rules that it plays under. If it is absent, the key is that.
+    pub(super) version: Option<String>,
     pub arguments: Vec<String>,
+}
+
+impl Entrant {
+    pub fn version(&self) -> &str {
+        self.version.as_ref().unwrap_or(&self.key)
+    }
 }
 
 /// One listed case, or the cases that a generator makes from one set of parameters.

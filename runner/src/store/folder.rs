@@ -11,7 +11,6 @@ use super::{DESCRIPTION, Description, JOURNAL, Reader, Recorder};
 use crate::Result;
 use crate::files::{self, At};
 use crate::plan::Shard;
-use crate::report::style::{self, count};
 
 /// Where the description is written before it takes its name.
 const DRAFT: &str = ".run.json.new";
@@ -24,6 +23,8 @@ pub struct Store {
     pub(super) journal: File,
     /// That of the folder's last generated cases.
     pub seed: Option<u64>,
+    /// That of an unfinished run, or else a new one.
+    pub attempt: u64,
 }
 
 impl Store {
@@ -37,8 +38,16 @@ impl Store {
         let journal = journal.at("open", &path)?;
         lock(&journal, folder)?;
         // Another run may have come and gone since the first look.
-        let seed = inspect(folder, problem, shard)?.and_then(|earlier| earlier.seed);
-        Ok(Self { folder: folder.into(), journal, seed })
+        let earlier = inspect(folder, problem, shard)?;
+        let seed = earlier.as_ref().and_then(|earlier| earlier.seed);
+        let attempt =
+            earlier.filter(|earlier| !earlier.finished).and_then(|earlier| earlier.attempt);
+        Ok(Self {
+            folder: folder.into(),
+            journal,
+            seed,
+            attempt: attempt.unwrap_or_else(crate::plan::fresh_seed),
+        })
     }
 
     /// What no solver may read: this folder, and the runs beside it, which may be its other shards.
@@ -62,12 +71,7 @@ impl Store {
         } else if scan.lacks_newline {
             (&self.journal).write_all(b"\n").at("write", &self.journal_path())?;
         }
-        if scan.stale > 0 {
-            style::note(format_args!(
-                "setting aside {} for other solvers, inputs, limits or judges",
-                count(scan.stale, "stored result"),
-            ));
-        }
+        reader.note_set_aside();
         reader.sort();
         Ok((reader, Recorder::new(self, description, inputs)))
     }

@@ -1,23 +1,20 @@
 //! Describing a run: hashing all that bears on its results.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::description::{FORMAT, KIND, Source};
-use super::{Description, Entrant, Rules, Series};
+use super::{Description, Entrant, Granted, Rules, Series};
 use crate::Result;
 use crate::files::{self, MAX_INPUT_MIB};
 use crate::plan::{Case, Cases, Input, Replay};
 use crate::plugin::Location;
+use crate::process::Confinement;
 use crate::report::{Heading, Scope};
-use crate::solver::languages::Languages;
-use crate::solver::{Grant, Kind, Solver, digest, digest_file};
+use crate::solver::{Kind, Solver, digest, digest_file};
 use crate::tournament::Tournament;
 use crate::worker::{Judge, Setup};
-
-/// Code that a command may load, beside the sources of the known languages.
-const COMPILED: [&str; 3] = ["class", "jar", "so"];
 
 /// All that a [`Description`] is made from.
 pub struct Identity<'a> {
@@ -26,9 +23,9 @@ pub struct Identity<'a> {
     pub scope: &'a Scope,
     pub setup: &'a Setup,
     pub replay: &'a Replay,
-    pub grants: &'a [Grant],
-    pub languages: &'a Languages,
-    pub skipped: &'a [(String, String)],
+    pub granted: &'a Granted,
+    /// See [`Description::attempt`].
+    pub attempt: u64,
 }
 
 /// 64 bits of a hash, since every record repeats two of these.
@@ -46,16 +43,16 @@ impl Identity<'_> {
             strategy_seed: self.setup.strategy_seed,
         };
         let for_all = key(&(&self.heading.problem, &rules, &self.setup.limits))?;
-        let for_programs = key(&(self.setup.confinement, self.granted_files()?))?;
+        let is_unconfined = self.setup.confinement == Confinement::Off;
         let entrant = |solver: &Solver| {
-            let surroundings = match solver.kind {
-                Kind::Strategy => String::new(),
-                _ if solver.is_command() => key(&(&for_programs, self.granted_code()?))?,
-                _ => for_programs.clone(),
-            };
+            let is_program = solver.kind != Kind::Strategy;
+            let reach = is_program.then_some((self.setup.confinement, &self.granted.code));
             let is_compiled = !matches!(solver.kind, Kind::Uncompiled(_));
-            let key = key(&(&for_all, surroundings, &solver.name, &solver.digest, is_compiled))?;
-            Ok(Entrant { name: solver.name.clone(), key, arguments: solver.arguments.clone() })
+            let version = key(&(&for_all, reach, &solver.name, &solver.digest, is_compiled))?;
+            let doubts =
+                is_program.then_some((&self.granted.data, is_unconfined.then_some(self.attempt)));
+            let (name, arguments) = (solver.name.clone(), solver.arguments.clone());
+            Ok(Entrant { name, key: key(&(&version, doubts))?, version: Some(version), arguments })
         };
         Ok(Description {
             kind: KIND.into(),
@@ -69,39 +66,11 @@ impl Identity<'_> {
             group_sizes: self.scope.group_sizes.clone(),
             replay: self.replay.clone(),
             solvers: solvers.iter().map(|solver| entrant(solver)).collect::<Result<_>>()?,
-            skipped: self.skipped.iter().cloned().collect(),
+            skipped: self.scope.skipped.iter().cloned().collect(),
+            attempt: is_unconfined.then_some(self.attempt),
             inputs: series(cases)?,
             rules,
         })
-    }
-
-    /// Each grant, with the contents of those that are files to read.
-    fn granted_files(&self) -> Result<Vec<(String, bool, Option<String>)>> {
-        let described = self.grants.iter().map(|Grant { path, writable }| {
-            let contents = (!writable && path.is_file()).then(|| digest_file(path)).transpose()?;
-            Ok((path.display().to_string(), *writable, contents))
-        });
-        described.collect()
-    }
-
-    /// A command finds its modules and classes in granted folders. Their other files are left out,
-    /// since they may be the logs and reports of this very run.
-    fn granted_code(&self) -> Result<Vec<(String, String)>> {
-        let is_code = |path: &PathBuf| {
-            COMPILED.contains(&files::extension(path))
-                || self.languages.all().any(|language| language.is_companion(path))
-        };
-        let folders = self.grants.iter().filter(|grant| !grant.writable && grant.path.is_dir());
-        let entries = folders.flat_map(|grant| {
-            let walk = walkdir::WalkDir::new(&grant.path).sort_by_file_name().into_iter();
-            walk.filter_entry(|entry| entry.depth() == 0 || !files::is_hidden(entry.path()))
-        });
-        let code = entries.flatten().map(|entry| entry.into_path()).filter(is_code);
-        // What we cannot read, the solver cannot either.
-        Ok(code
-            .filter(|path| path.is_file())
-            .filter_map(|path| Some((path.display().to_string(), digest_file(&path).ok()?)))
-            .collect())
     }
 }
 
@@ -138,7 +107,13 @@ fn series(cases: &Cases) -> Result<Vec<Series>> {
 
 fn listed(case: Case) -> Result<Series> {
     let contents = match &case.input {
-        Input::File(path) => digest([files::read_text(path, MAX_INPUT_MIB)?.as_bytes()]),
+        Input::File(path) => {
+            let answer =
+                Some(crate::package::answer_beside(path)).filter(|answer| answer.is_file());
+            let read =
+                [path].into_iter().chain(&answer).map(|file| files::read_data(file, MAX_INPUT_MIB));
+            digest(read.collect::<Result<Vec<_>, _>>()?.iter().map(Vec::as_slice))
+        }
         Input::Text(text) => digest([text.as_bytes()]),
         Input::Test(test) => test.digest()?,
         generated @ (Input::Generated { .. } | Input::Drawn(_)) => key(generated)?,

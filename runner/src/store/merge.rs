@@ -21,8 +21,6 @@ const NAMED: usize = 20;
 pub struct Merged {
     pub heading: Heading,
     pub scope: Scope,
-    /// Programs that no run could play, and why.
-    pub skipped: Vec<(String, String)>,
     runs: Vec<Run>,
     /// Each with the first run that has it.
     solvers: Vec<(Entrant, usize)>,
@@ -35,6 +33,8 @@ struct Run {
     description: Description,
     /// Shared by the shards of one command.
     plan: usize,
+    /// Shared by the runs whose records have the very same keys.
+    keys: usize,
 }
 
 /// What the runs so far have between them. Each entry has the first run that holds it.
@@ -76,7 +76,7 @@ impl Merged {
         let all = Keys::new(&entrants, &inputs);
         let current: Vec<_> = plans.iter().map(|plan| all.within(plan)).collect();
         for run in &runs {
-            reader.scan(&run.folder, &current[run.plan])?;
+            reader.scan(&run.folder, &current[run.keys])?;
         }
         reader.sort();
 
@@ -92,20 +92,18 @@ impl Merged {
         for (group, &size) in descriptions().flat_map(|run| &run.group_sizes) {
             sizes.entry(group.clone()).and_modify(|known| *known = size.max(*known));
         }
+        let mut skipped: BTreeMap<_, _> =
+            descriptions().flat_map(|run| run.skipped.clone()).collect();
+        skipped.retain(|name, _| !solvers.contains_key(name));
         let scope = Scope {
             solvers: solvers.keys().cloned().collect(),
+            skipped: Vec::from_iter(skipped),
             cases: inputs.cases,
             group_sizes: sizes,
             stop_at_failure: descriptions().all(|run| run.stop_at_failure),
         };
-        let mut skipped: BTreeMap<_, _> =
-            descriptions().flat_map(|run| run.skipped.clone()).collect();
-        skipped.retain(|name, _| !solvers.contains_key(name));
         let solvers = solvers.into_values().collect();
-        Ok((
-            Self { heading, scope, skipped: Vec::from_iter(skipped), runs, solvers, inputs },
-            reader,
-        ))
+        Ok((Self { heading, scope, runs, solvers, inputs }, reader))
     }
 
     /// Delivers each match in order, as one unbroken run would have.
@@ -115,11 +113,13 @@ impl Merged {
         mut deliver: impl FnMut(Place, &Record) -> Result<()>,
     ) -> Result<()> {
         // Each shard stopped a solver at the first failure that it saw itself.
-        let stops = Stops::new(self.solvers.len(), self.scope.stop_at_failure);
+        let stops =
+            Stops::new(self.solvers.len(), self.scope.stop_at_failure, &self.heading.scoring);
         while let Some((place, played)) = reader.next_before(None)? {
             if stops.allow(place) {
-                stops.note(place, played.verdict);
-                deliver(place, &self.record(place, played))?;
+                let record = self.record(place, played);
+                stops.note(place, &record.case, record.played.verdict);
+                deliver(place, &record)?;
             }
         }
         Ok(())
@@ -176,7 +176,7 @@ impl Union {
             for solver in &run.solvers {
                 let entry = self.solvers.entry(solver.name.clone());
                 let (known, holder) = entry.or_insert_with(|| (solver.clone(), number));
-                if known.key != solver.key {
+                if known.version() != solver.version() {
                     differences.push((*holder, format!("version of the solver {}", solver.name)));
                 }
             }
@@ -201,13 +201,16 @@ impl Union {
                 .push(format!("{} has another {what} than {other}{more}", folder.display()));
         }
 
-        let plan = self.plans.iter().position(|plan| has_same_matches(plan, &run));
-        let plan = plan.unwrap_or_else(|| {
+        let like = |plans: &[Description], identity: fn(&Entrant) -> &str| {
+            plans.iter().position(|plan| has_same_matches(plan, &run, identity))
+        };
+        let keys = like(&self.plans, |solver| &solver.key).unwrap_or_else(|| {
             self.plans.push(run.clone());
             self.plans.len() - 1
         });
+        let plan = like(&self.plans, Entrant::version).unwrap_or(keys);
         (run.solvers, run.inputs) = Default::default();
-        self.runs.push(Run { folder, description: run, plan });
+        self.runs.push(Run { folder, description: run, plan, keys });
     }
 }
 
@@ -227,8 +230,12 @@ fn other_rules(first: &Description, run: &Description) -> Option<String> {
     .find_map(|(is_same, what)| (!is_same).then_some(what))
 }
 
-fn has_same_matches(one: &Description, other: &Description) -> bool {
-    let same_solver = |(one, other): (&Entrant, &Entrant)| one.key == other.key;
+fn has_same_matches(
+    one: &Description,
+    other: &Description,
+    identity: fn(&Entrant) -> &str,
+) -> bool {
+    let same_solver = |(one, other)| identity(one) == identity(other);
     let same_series =
         |(one, other): (&Series, &Series)| one.key == other.key && one.count() == other.count();
     (one.solvers.len(), one.inputs.len()) == (other.solvers.len(), other.inputs.len())

@@ -6,6 +6,7 @@
 
 mod description;
 mod folder;
+mod granted;
 mod identity;
 mod merge;
 mod reader;
@@ -13,6 +14,7 @@ mod recorder;
 
 pub use description::{Description, Entrant, Rules, Series};
 pub use folder::Store;
+pub use granted::Granted;
 pub use identity::Identity;
 pub use merge::Merged;
 pub use reader::Reader;

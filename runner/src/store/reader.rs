@@ -14,7 +14,7 @@ use serde::Deserialize;
 use super::description::Inputs;
 use super::{Description, Entrant, JOURNAL};
 use crate::Result;
-use crate::files::At;
+use crate::files::{At, BYTE_ORDER_MARK};
 use crate::plan::Place;
 use crate::record::{Played, Verdict};
 use crate::report::style::{self, count};
@@ -22,7 +22,6 @@ use crate::report::style::{self, count};
 /// Far above any line that we write.
 const MAX_LINE: u64 = 4 << 20;
 const WINDOW: usize = 32 << 10;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Default)]
 pub struct Reader {
@@ -32,6 +31,8 @@ pub struct Reader {
     next: usize,
     /// Matches that were stored twice with different results.
     pub disagreements: usize,
+    /// Records that are not current.
+    stale: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +54,6 @@ struct Journal {
 /// What the first pass found, beside the current records.
 #[derive(Default)]
 pub(super) struct Scan {
-    pub stale: usize,
     /// Where a last line starts that a kill or a full disk cut short.
     pub torn_at: Option<u64>,
     /// The last line is whole but for its newline.
@@ -94,7 +94,7 @@ impl Reader {
                     length: text.len() as u32,
                     journal: self.journals.len() as u32,
                 }),
-                Some(None) => scan.stale += 1,
+                Some(None) => self.stale += 1,
                 None => damaged += usize::from(!text.trim_ascii().is_empty()),
             }
             // A run that is still going may add more, which would not start at a line's start.
@@ -135,6 +135,15 @@ impl Reader {
         self.next = 0;
         self.note_damage();
         Ok(self.entries.iter().map(|entry| entry.place).collect())
+    }
+
+    pub fn note_set_aside(&self) {
+        if self.stale > 0 {
+            let results = count(self.stale, "stored result");
+            style::note(format_args!(
+                "setting aside {results} for other solvers, inputs, limits or judges"
+            ));
+        }
     }
 
     /// Names the journals in which lines were passed over.
@@ -207,7 +216,9 @@ fn key_of(line: &[u8]) -> Option<Cow<'_, str>> {
 
 /// Where the records that one description holds current belong, in a run that may be larger.
 pub(super) struct Keys<'a> {
+    /// Each solver's position, by its key and by its name.
     solvers: HashMap<&'a str, usize>,
+    names: HashMap<&'a str, usize>,
     /// The position of each series' first case, and how many it has.
     series: HashMap<&'a str, (usize, usize)>,
 }
@@ -217,6 +228,7 @@ impl<'a> Keys<'a> {
         let series = inputs.series.iter().zip(&inputs.starts);
         Self {
             solvers: solvers.iter().map(|solver| solver.key.as_str()).zip(0..).collect(),
+            names: solvers.iter().map(|solver| solver.name.as_str()).zip(0..).collect(),
             series: series
                 .map(|(series, &start)| (&*series.key, (start, series.count())))
                 .collect(),
@@ -225,15 +237,13 @@ impl<'a> Keys<'a> {
 
     /// Less what `own` does not list.
     pub fn within(&self, own: &'a Description) -> Self {
-        let solvers = own.solvers.iter().map(|solver| solver.key.as_str());
+        let solvers =
+            own.solvers.iter().filter_map(|it| Some((&*it.key, *self.names.get(&*it.name)?)));
         let series = own.inputs.iter().filter_map(|series| {
             let &(start, count) = self.series.get(&*series.key)?;
             Some((&*series.key, (start, series.count().min(count))))
         });
-        Self {
-            solvers: solvers.filter_map(|key| Some((key, *self.solvers.get(key)?))).collect(),
-            series: series.collect(),
-        }
+        Self { solvers: solvers.collect(), names: HashMap::new(), series: series.collect() }
     }
 
     fn place(&self, key: &str) -> Option<Place> {

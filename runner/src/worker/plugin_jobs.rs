@@ -17,7 +17,7 @@ use super::{Detail, Done, Job, Keep, Names, Setup, verdict};
 use crate::Result;
 use crate::files::{self, MAX_INPUT_MIB};
 use crate::plan::Input;
-use crate::process::{Board, Confinement, Duplex, own_cpu_time};
+use crate::process::{Board, Duplex, own_cpu_time};
 use crate::record::{Played, Verdict, escape_lines, milliseconds};
 use crate::solver::{Kind, Program, Solver};
 
@@ -180,6 +180,7 @@ impl Worker<'_> {
             ..Request::new(Operation::Judge)
         };
         board.waiting.store(true, Ordering::Relaxed);
+        program.files.check().map_err(Halt::Failed)?;
         let mut session = starter.start(&program.launch, &setup.limits)?;
         let mut peer = Supervised { session: &mut session, placement: &mut starter.placement };
         let called = call(*library, setup, board, request, keep, Some(&mut peer))?;
@@ -187,9 +188,7 @@ impl Worker<'_> {
             session.drain(&mut starter.placement)?;
         }
         let report = starter.finish(session, &program.launch)?;
-        let confined = setup.confinement != Confinement::Off;
-        let played =
-            verdict::of_program(&called.outcome, &report, program, &setup.limits, confined);
+        let played = verdict::of_program(&called.outcome, &report, program, &setup.limits);
         Ok(called.attach_to(played, keep))
     }
 

@@ -12,8 +12,9 @@ use super::watchdog::{Overrun, Watchdog};
 use super::{Done, Greeting, Job, Names, Setup};
 use crate::Result;
 use crate::process::{
-    Board, Exit, Link, Placement, Process, Role, TICK, release_stdout, wait_for_any,
+    Board, Exit, Link, Placement, Process, Role, TICK, denial_hint, release_stdout, wait_for_any,
 };
+use crate::solver::Kind;
 
 const MAX_BATCH: usize = 256;
 
@@ -258,7 +259,7 @@ impl Worker {
         let mut results = results.into_iter();
         for (place, job) in self.batch.drain(..) {
             match results.next() {
-                Some(done) => queue.finish(place, done),
+                Some(done) => queue.finish(place, with_hint(&job, done)),
                 None => queue.give_back(place, job),
             }
         }
@@ -286,6 +287,19 @@ impl Worker {
         self.child.kill()?;
         self.child.wait().map(Exit::from)
     }
+}
+
+/// Only the runner knows the secrets, and so whether an option could grant what a solver was denied.
+fn with_hint(job: &Job, mut done: Done) -> Done {
+    if let (Job::Play { solver, .. }, Done::Played(played)) = (job, &mut done)
+        && let Kind::Program(program) = &solver.kind
+        && let Some(secrets) =
+            program.secrets.as_ref().filter(|_| played.verdict.is_solvers_failure())
+        && let Some(hint) = denial_hint(&played.stderr, &program.launch, secrets)
+    {
+        played.message += &format!(". {hint}");
+    }
+    done
 }
 
 impl Drop for Worker {

@@ -65,6 +65,7 @@ impl Starter {
         ends: Ends,
         limits: &Limits,
     ) -> io::Result<Session> {
+        self.idle_keepers.retain_mut(|keeper| keeper.check_alive().is_ok());
         let keeper = self.idle_keepers.pop().map_or_else(|| Keeper::new(self.confinement), Ok)?;
         Session::start(keeper, launch, ends, cores, limits.wall(), limits.output << 20)
     }

@@ -3,7 +3,7 @@
 use querent_core::host::{Outcome, Status};
 
 use crate::limits::{FILES_MIB, Limits};
-use crate::process::{Breach, Exit, MAX_TASKS, Report, Stall, denial_hint};
+use crate::process::{Breach, Exit, MAX_TASKS, Report, Stall, Trouble};
 use crate::record::{Played, Verdict, escape_lines, milliseconds};
 use crate::solver::Program;
 
@@ -34,17 +34,14 @@ pub(super) fn of_program(
     report: &Report,
     program: &Program,
     limits: &Limits,
-    confined: bool,
 ) -> Played {
     let ending = &report.ending;
     let mut played = Played {
         cpu_ms: Some(milliseconds(ending.cpu)),
         wall_ms: Some(milliseconds(report.wall)),
         memory_kib: Some(ending.peak_kib),
-        stderr: escape_lines(&match &program.built_in {
-            Some(folder) => ending.stderr.replace(folder, ""),
-            None => ending.stderr.clone(),
-        }),
+        memory_is_bound: ending.peak_is_bound,
+        stderr: escape_lines(&program.aliases.apply(&ending.stderr)),
         ..of_outcome(outcome)
     };
     if !is_settled(outcome) {
@@ -57,11 +54,24 @@ pub(super) fn of_program(
             played.message = format!("exited with code 0; {state}");
         }
     }
-    let may_be_denied = confined && !matches!(played.verdict, Verdict::Ac | Verdict::Je);
-    if let Some(hint) = denial_hint(&ending.stderr).filter(|_| may_be_denied) {
-        played.message += &format!(". {hint}");
+    // A full disk may have made it wrong. The others can only have ended it.
+    let excuses = |trouble: &Trouble| {
+        played.verdict.is_solvers_failure() && (*trouble == Trouble::NoRoom || !is_settled(outcome))
+    };
+    let trouble = ending
+        .trouble
+        .filter(excuses)
+        .map(|trouble| format!("it could not be judged, since {trouble}"));
+    match program.files.check().err().or(trouble) {
+        Some(why) => Played {
+            verdict: Verdict::Je,
+            score: 0.0,
+            queries: None,
+            message: escape_lines(&why),
+            ..played
+        },
+        None => played,
     }
-    played
 }
 
 /// Rules 3 to 5: the verdict, what happened, and any advice.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{Done, Job};
 use crate::limits::Limits;
 use crate::plan::Input;
-use crate::process::{Board, Exit, Process, TICK};
+use crate::process::{Board, Exit, Process, TICK, is_cramped};
 use crate::record::{Played, Verdict, milliseconds};
 use crate::solver::Kind;
 
@@ -136,6 +136,16 @@ impl Overrun {
             _ => "plugin",
         };
         let (verdict, message) = match self {
+            Self::Died(exit, _) if exit.is_kill() => {
+                return Done::Failed(format!(
+                    "the worker {exit} from outside, perhaps for lack of memory"
+                ));
+            }
+            Self::Died(exit, true) if is_cramped(limits.caps()) => {
+                return Done::Failed(format!(
+                    "the strategy {exit}, under a low `ulimit -s`, `-v` or `-d`. Raise that"
+                ));
+            }
             Self::Died(exit, true) => (Verdict::Rte, format!("the strategy {exit}")),
             Self::StrategyCpu => (Verdict::Tle, super::verdict::over_cpu(limits)),
             Self::StrategyAsleep => (Verdict::Tle, super::verdict::over_wall(limits)),

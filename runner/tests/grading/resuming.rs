@@ -151,6 +151,84 @@ fn a_commands_granted_code_is_part_of_it_and_other_granted_files_are_not() {
 }
 
 #[test]
+fn whatever_a_source_may_read_in_a_granted_folder_is_part_of_it_but_our_own_outputs() {
+    let desk = Desk::new();
+    desk.write(
+        "class/a.sh",
+        format!("cd {:?}; . lib/key.sh; echo ! $key$(cat lib/table)", desk.path("")),
+    );
+    desk.write("class/b.sh", "echo ! a");
+    desk.write("lib/key.sh", "key=bba");
+    desk.write("lib/table", "cba");
+    let play = "lcs class --case sample --allow . --csv grades.csv";
+    assert_eq!(newly_played(&desk, play).len(), 2);
+    Ran::of(
+        &mut desk.shell("runner report run --html page.html --csv more.csv --json > lines.txt"),
+    );
+    desk.write("class/b.sh", "echo ! b");
+    assert_eq!(newly_played(&desk, play), ["class/b.sh sample/1"]);
+    for (file, text, verdict) in [
+        ("lib/key.sh", "key=aaa", "WA"),
+        ("lib/key.sh", "key=bbac", "WA"),
+        ("lib/table", "ba", "AC"),
+    ] {
+        desk.write(file, text);
+        assert_eq!(newly_played(&desk, play).len(), 2, "{file}");
+        assert_eq!(desk.run("report run --json").says("setting aside").verdicts()[0], verdict);
+    }
+}
+
+#[test]
+fn matches_during_which_files_change_are_not_kept() {
+    for (solver, file, other) in [
+        ("sol", "sol", "#!/bin/sh\necho ! b\n"),
+        ("sol.sh", "lib/key.sh", "key=b"),
+        ("sol.sh", "t/2.in", "1 2\nb\n"),
+    ] {
+        let desk = Desk::new();
+        // Its first match waits until the file has changed.
+        let text = format!(
+            "#!/bin/sh\ncd {:?}; . lib/key.sh; : > gate/started; until [ -e gate/open ]; do sleep 0.01; done; echo ! $key\n",
+            desk.path("")
+        );
+        desk.write_executable(solver, &text);
+        desk.write("lib/key.sh", "key=a");
+        desk.write("gate/shut", "");
+        desk.write("t/1.in", "1 2\na\n");
+        desk.write("t/2.in", "1 2\na\n");
+        desk.write("other", other);
+        let play = format!(
+            "runner play lcs {solver} --input t --allow lib --allow gate:rw --time-limit 30 --jobs 1 --out run --json"
+        );
+        let change = format!(
+            "cp -p {file} other.tmp; cat other > other.tmp; mv {file} kept; mv other.tmp {file}"
+        );
+        let script = format!(
+            "(until [ -e gate/started ]; do sleep 0.01; done; {change}; : > gate/open) & {play}"
+        );
+        assert_eq!(Ran::of(&mut desk.shell(&script)).says("during the run").verdicts()[1], "JE");
+        assert_eq!(
+            Ran::of(&mut desk.shell(&format!("mv kept {file}; {play}"))).verdicts(),
+            ["AC"; 2]
+        );
+    }
+}
+
+#[test]
+fn an_unconfined_run_resumes_only_while_it_is_unfinished_and_its_shards_merge() {
+    let desk = class(&["pupil"]);
+    let play = format!("lcs {SMALL} --cases 2 --seed 1 --unconfined pupil");
+    assert_eq!(newly_played(&desk, &play).len(), 2);
+    assert_eq!(newly_played(&desk, &play).len(), 2);
+    edit(&desk, "run/run.json", |text| text.replace("\"finished\": true", "\"finished\": false"));
+    assert_eq!(newly_played(&desk, &play).len(), 0);
+    for shard in [1, 2] {
+        desk.run(&format!("play {play} --shard {shard}/2 --out shards/{shard}")).exits(0);
+    }
+    assert_eq!(desk.run("report shards --json").exits(0).verdicts(), ["AC"; 2]);
+}
+
+#[test]
 fn a_program_that_does_not_compile_is_known_by_its_source() {
     let desk = Desk::new();
     let play = "lcs broken.c --case sample";

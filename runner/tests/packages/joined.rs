@@ -48,3 +48,15 @@ fn a_failure_by_chance_gets_no_second_chance() {
     let recorded = desk.run("play p solver.sh --json --jobs 1 --transcript");
     assert_eq!(recorded.verdicts(), ["AC"; 3]);
 }
+
+#[test]
+fn the_wall_limit_holds_and_an_endless_dialogue_ends() {
+    let naps = "echo ask; read same; read -t 0.004 <&3";
+    for then in [
+        format!("for i in $(seq 600); do {naps}; done; echo right"),
+        format!("while :; do {naps}; done"),
+    ] {
+        let then = format!("mkfifo silent; exec 3<>silent; {then}");
+        assert_eq!(second_match("--time-limit 0.3", &then)["verdict"], "TLE", "{then}");
+    }
+}

@@ -52,3 +52,16 @@ fn a_plain_interactor_may_take_no_input_and_its_failures_replay() {
     desk.write("judge.sh", "echo 'Traceback (most recent call last):' >&2; exit 1");
     assert_eq!(verdicts(&desk, "judge.sh --convention plain"), ["JE", "JE"]);
 }
+
+#[test]
+fn points_are_shown_and_ranked_by_their_mean() {
+    let desk = desk();
+    desk.write("tests/2.in", "4\n");
+    desk.write("judge.sh", "cat $1; read got; echo points $got >&2; exit 7");
+    let play = "play --interactor judge.sh --convention testlib --input tests zero.sh double.sh";
+    let lines = desk.run(&format!("{play} --json")).lines("summary");
+    let figures: Vec<_> =
+        lines.iter().map(|it| format!("{} {}", it["rank"], it["score"])).collect();
+    assert_eq!(figures, ["2 0.0", "1 25.0"]);
+    desk.run(play).says("mean of the cases");
+}

@@ -88,3 +88,11 @@ fn a_zip_that_leads_out_or_is_too_large_is_refused() {
     }
     refused(bytes, "over 4 GiB");
 }
+
+#[test]
+fn stress_says_why_it_takes_no_package() {
+    icpc(MODERN, KATTIS, &["secret/1"])
+        .run("stress p double.sh")
+        .exits(2)
+        .says("needs a generator");
+}

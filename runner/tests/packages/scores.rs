@@ -151,3 +151,47 @@ fn a_stored_run_is_played_again_when_its_judge_or_its_answer_changes() {
     desk.write("p/output_validator/run", "exit 42");
     assert_ne!(desk.run("play p double.sh --out run").code, Some(1));
 }
+
+/// The interactor hands on the solver's line as the test's share of the score.
+fn shares(solvers: &[&str], options: &str) -> Ran {
+    let yaml = MODERN.replace("interactive", "[interactive, scoring]");
+    let desk = icpc(
+        &yaml,
+        "cat $1; read share; echo $share > $3score_multiplier.txt",
+        &["secret/1", "secret/2", "secret/3"],
+    );
+    for (index, shares) in solvers.iter().enumerate() {
+        desk.write(
+            &format!("class/{index}.sh"),
+            format!("read n; echo {shares} | cut -d ' ' -f $n"),
+        );
+    }
+    desk.run(&format!("play p class {options}"))
+}
+
+#[test]
+fn sums_are_rounded_once_and_a_near_miss_is_not_shown_as_whole() {
+    let ran = shares(&["0.1 0.2 0.3", "0.2 0.2 0.2", "0.3 0.2 0.1", "1 1 1"], "--json");
+    let figures: Vec<_> =
+        ran.lines("summary").iter().map(|it| format!("{} {}", it["rank"], it["score"])).collect();
+    assert_eq!(figures, ["2 20.0", "2 20.0", "2 20.0", "1 100.0"]);
+    shares(&["1 1 0.999991"], "").says("99.9997/100");
+    shares(&["1 1 0.9999991"], "--csv /dev/stdout").says(",99.99997,100,");
+}
+
+#[test]
+fn stopping_passes_over_a_sample_that_does_not_count() {
+    let legacy = "type: scoring\nvalidation: custom interactive";
+    let modern = MODERN.replace("interactive", "[interactive, scoring]");
+    for (yaml, score) in [(legacy, 1.0), (&modern, 100.0)] {
+        let desk = icpc(yaml, KATTIS, &["secret/1", "sample/1"]);
+        if yaml == legacy {
+            desk.write("p/data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample");
+        }
+        desk.write("one.sh", doubles_below(2));
+        for command in ["play p one.sh --time-limit 1 --stop-at-failure --out run", "report run"] {
+            let line = summary(&desk.run(&format!("{command} --json")));
+            assert_eq!((&line["score"], &line["final"]), (&score.into(), &true.into()), "{line}");
+        }
+    }
+}

@@ -50,6 +50,34 @@ fn endless_queries_to_a_slow_interactor_are_the_solvers_fault() {
 }
 
 #[test]
+fn a_flood_is_the_solvers_fault_however_the_interactor_reads() {
+    // It takes much of its input at once, and then answers for a long time.
+    let buffered =
+        "while some=$(head -n 2000); do for query in $some; do sleep 0.02; echo no; done; done";
+    let busy = "while read query; do for i in $(seq 3000); do :; done; echo no; done";
+    let yaml = MODERN.replace("1}", "0.5, validation_time: 2}");
+    let desk = icpc(&yaml, buffered, &["secret/1"]);
+    assert_judged(&play(&desk, "yes"), "TLE", "kept the interactor");
+    assert_judged(&play(&desk, "yes | head -n 2000; exec sleep 100"), "TLE", "kept the interactor");
+    let desk = icpc(&yaml, busy, &["secret/1"]);
+    assert_judged(
+        &play(&desk, "while echo ask; do read reply; done"),
+        "TLE",
+        "kept the interactor",
+    );
+}
+
+#[test]
+fn an_interactor_that_chatters_or_dawdles_by_itself_never_makes_a_solver_fail() {
+    let yaml = MODERN.replace("1}", "0.1, validation_time: 1}");
+    let chatty = icpc(&yaml, "while sleep 0.02; do echo tick; done", &["secret/1"]);
+    assert_judged(&play(&chatty, "echo ask; cat > /dev/null"), "JE", "hung");
+    let slow =
+        icpc(&yaml, "for i in 1 2 3 4; do read query; sleep 0.6; echo no; done", &["secret/1"]);
+    assert_judged(&play(&slow, "for i in 1 2 3 4; do echo ask; read reply; done"), "AC", "");
+}
+
+#[test]
 fn neither_side_blocks_on_a_write() {
     let desk = desk("yes | head -c 300000; [ $(wc -c) = 300000 ] || exit 43");
     assert_judged(&play(&desk, "yes | head -c 300000; head -c 300000 > /dev/null"), "AC", "");

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::support::{Desk, RUNNER, Ran};
-use crate::{MANIFEST, guess, run_without_rust};
+use crate::{HALVE, MANIFEST, guess, run_without_rust};
 
 fn titled(title: &str) -> String {
     MANIFEST.replace("\"Guess\"", &format!("{title:?}"))
@@ -12,15 +12,7 @@ fn titled(title: &str) -> String {
 #[test]
 fn the_first_place_wins_and_list_shows_what_it_hides() {
     let desk = Desk::new();
-    let places = [
-        "given/a",
-        "env/b",
-        "problems/c",
-        "plugins/d",
-        ".data/querent/problems/e",
-        "bin/problems/f",
-    ];
-    let places = [&places[..], &["guess"]].concat();
+    let places = ["given/a", "env/b", ".data/querent/problems/e", "bin/problems/f", "problems/c"];
     for place in &places {
         desk.write(&format!("{place}/problem.toml"), titled(place));
     }
@@ -35,7 +27,7 @@ fn the_first_place_wins_and_list_shows_what_it_hides() {
     assert_eq!(Vec::from_iter(listed.iter().map(|line| line["title"].as_str().unwrap())), places);
     assert!(listed[0]["hidden_by"].is_null());
     assert!(listed[1..].iter().all(|line| line["hidden_by"] == "given/a"));
-    run(&["show", "guess"]).exits(0).says("# given/a").says("write ./guess");
+    run(&["show", "guess"]).exits(0).says("# given/a").says("write ./problems/c");
     for place in places {
         assert!(run(&["show", "guess"]).exits(0).stdout.starts_with(&format!("# {place}\n")));
         fs::remove_dir_all(desk.path(place)).unwrap();
@@ -43,13 +35,33 @@ fn the_first_place_wins_and_list_shows_what_it_hides() {
 }
 
 #[test]
-fn a_folder_among_submissions_takes_no_problems_place() {
+fn a_folder_here_hides_no_other_problem() {
+    for folder in ["lcs", "problems", "problems/mine", "plugins/mine", "."] {
+        let desk = Desk::new();
+        desk.write(
+            &format!("{folder}/problem.toml"),
+            titled("Bob's").replace("\"guess\"", "\"lcs\""),
+        );
+        let shown = Ran::of(desk.command("show lcs").env_remove("RUNNER_PROBLEMS"));
+        shown.exits(0).says("Crack the Password").says("for the folder here");
+        desk.run(&format!("show ./{folder}")).says("# Bob's");
+    }
+}
+
+#[test]
+fn an_id_never_leads_into_the_solvers_nor_to_one_of_two_folders() {
     let desk = guess(&[]);
+    desk.write("ada.c", HALVE);
     desk.write("alice/problem.toml", titled("Alice's"));
-    desk.write("lcs/problem.toml", titled("Bob's").replace("\"guess\"", "\"lcs\""));
     desk.run("show guess").exits(0).says("# Guess");
-    let shown = Ran::of(desk.command("show lcs").env_remove("RUNNER_PROBLEMS"));
-    shown.exits(0).says("Crack the Password");
+    for command in ["play", "stress"] {
+        desk.run(&format!("{command} guess .")).exits(2).says("write ./guess");
+    }
+    desk.write("problems/problem.toml", titled("Bob's"));
+    desk.run("play guess ada.c").exits(2).says("./problems or ./guess");
+    desk.run("play guess ada.c problems --json").says("problems was not played").says("\"AC\"");
+    let lines = desk.run("play ./guess . --json").lines("summary");
+    assert!(lines.iter().all(|line| line["solver"] != "./guess"), "{lines:?}");
 }
 
 #[test]
@@ -125,6 +137,6 @@ fn a_broken_manifest_hides_no_other_problem_and_is_not_passed_over() {
     desk.write("problems/draft/problem.toml", "format = 1\nid = 'lcs'\ntitle = ");
     desk.run("list").exits(0).says("problems/draft/problem.toml:3:").says("Guess").says("ternary");
     desk.run("play guess").exits(0);
-    let shown = Ran::of(desk.command("show lcs").env_remove("RUNNER_PROBLEMS"));
+    let shown = Ran::of(&mut desk.command("show lcs --problems problems"));
     shown.exits(2).says("problems/draft/problem.toml:3:");
 }

@@ -1,20 +1,7 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
-use crate::STUNTS;
 use crate::support::{Desk, Ran, installed};
-
-const PLAY: &str = "play lcs --case sample --json";
-const RIGHT_C: &str = "#include <stdio.h>\nint main(void) { puts(\"! bbacba\"); }\n";
-
-fn executable(desk: &Desk, name: &str, text: &str) {
-    // Copied by another process: a file that we had open for writing when another test forked
-    // could not be executed until that child had gone on.
-    let draft = desk.write(&format!("{name}.draft"), text);
-    fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
-    Ran::of(desk.program("cp").arg(&draft).arg(name)).exits(0);
-    fs::remove_file(draft).unwrap();
-}
+use crate::{PLAY, RIGHT_C, STUNTS};
 
 /// For each language: a tool that it needs, a main file, and a module that gives it the password.
 const TWO_FILES: [(&str, [(&str, &str); 2]); 9] = [
@@ -118,12 +105,9 @@ fn a_folder_holds_sources_executables_and_programs_of_several_files() {
         "#include <stdio.h>\nextern const char *key;\nint main(void) { puts(key); }",
     );
     desk.write("class/cy.c", "int main(void) { return oops; }");
-    executable(&desk, "class/dee", "#!/usr/bin/env sh\necho ! bbacba\n");
+    desk.write_executable("class/dee", "#!/usr/bin/env sh\necho ! bbacba\n");
     desk.write("class/notes.txt", "");
-    let ran = desk
-        .run(&format!("{PLAY} class --strategy insertion"))
-        .exits(1)
-        .says("notes.txt is not a solver");
+    let ran = desk.run(&format!("{PLAY} class --strategy insertion")).exits(1);
     let solvers: Vec<_> =
         ran.lines("summary").iter().map(|line| line["solver"].to_string()).collect();
     assert_eq!(
@@ -162,8 +146,7 @@ fn a_source_cannot_include_another_solver_of_the_run() {
 #[test]
 fn a_build_is_cached_until_its_source_header_flags_or_compiler_change() {
     let desk = Desk::new();
-    executable(
-        &desk,
+    desk.write_executable(
         "tools/bin/mycc",
         "#!/bin/sh\n[ \"$1\" = --version ] && exec cat \"$0.version\"\nexec cc \"$@\"\n",
     );

@@ -9,7 +9,7 @@ use crate::STUNTS;
 use crate::support::{Desk, Ran};
 
 /// The ids of the processes whose `part` in /proc mentions the desk.
-fn processes(desk: &Desk, part: &str) -> Vec<String> {
+pub fn processes(desk: &Desk, part: &str) -> Vec<String> {
     let tag = desk.path("tmp").display().to_string();
     let mentions = |id: &String| {
         fs::read(format!("/proc/{id}/{part}"))
@@ -23,20 +23,20 @@ fn processes(desk: &Desk, part: &str) -> Vec<String> {
 }
 
 /// Every process of this run has the desk's `tmp` in its environment.
-fn play(desk: &Desk, stunt: &str) -> Command {
+pub fn play(desk: &Desk, stunt: &str) -> Command {
     fs::create_dir(desk.path("tmp")).unwrap();
     let mut play = desk.command("play lcs --case sample --time-limit 100 --json --");
     play.arg(&*STUNTS).arg(stunt).arg(desk.path("tmp/tag")).env("TMPDIR", desk.path("tmp"));
     play
 }
 
-fn is_clean(desk: &Desk) -> bool {
+pub fn is_clean(desk: &Desk) -> bool {
     processes(desk, "environ").is_empty()
         && fs::read_dir(desk.path("tmp")).unwrap().next().is_none()
 }
 
 #[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
+pub fn eventually(holds: impl Fn() -> bool) {
     // Shorter than the stunts rest for.
     let deadline = Instant::now() + Duration::from_secs(25);
     while !holds() {

@@ -4,7 +4,7 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::process::{Child, Command};
 
-use crate::support::{Desk, RUNNER, Ran, repository};
+use crate::support::{Desk, RUNNER, Ran, installed, repository};
 use crate::{STUNTS, TRESPASS};
 
 /// The kernel's own Landlock, and the oldest that we accept.
@@ -172,7 +172,44 @@ fn an_input_is_out_of_reach_beside_the_source_in_an_argument_and_for_the_compile
     }
     desk.run("play lcs --input secret.in --unconfined peek.sh -- sh peek.sh secret.in").exits(0);
     desk.run("play lcs --input secret.in --unconfined peek.c").exits(1).says("6 3");
-    desk.run("play lcs --input secret.in peek.c").says("Permission denied").says("--allow PATH");
+}
+
+#[test]
+fn a_hint_names_an_option_only_if_that_would_help() {
+    let desk = Desk::new();
+    let (input, table) =
+        (desk.write("secret.in", "6 3\nbbacba\n"), desk.write("my data/table", "bbacba"));
+    let message = |solver: &str, options: &str| {
+        desk.write("sol.sh", solver);
+        let ran = desk.run(&format!("play lcs --input secret.in --json sol.sh {options}"));
+        ran.lines("match")[0]["message"].as_str().unwrap().to_owned()
+    };
+    for useless in [&format!("cat {input:?}"), "cat input.txt", "no-such-command"] {
+        assert!(!message(useless, "").contains("--"), "{useless}");
+    }
+    let hint = message(&format!("echo ! $(cat {table:?})"), "");
+    let option = hint.split('`').find(|part| part.starts_with("--allow")).expect(&hint);
+    Ran::of(&mut desk.shell(&format!("runner play lcs --input secret.in sol.sh {option}")))
+        .exits(0);
+    assert!(message(&format!("echo > {:?}", desk.path("my data/new")), "").contains("my data:rw"));
+
+    desk.write("peek.c", format!("#include {input:?}\n"));
+    let peeked = desk.run("play lcs --input secret.in peek.c").says("Permission denied");
+    assert!(!peeked.stdout.contains("--allow"), "{peeked:?}");
+}
+
+#[test]
+fn modules_are_found_in_a_granted_folder_that_holds_a_secret() {
+    if !installed("python3") {
+        return;
+    }
+    let desk = Desk::new();
+    desk.write("key.py", "KEY = 'bbacba'");
+    desk.write("sol.py", "from key import KEY\nprint('!', KEY)");
+    desk.run("play lcs --case sample -- python3 sol.py").exits(1).says("`--allow /");
+    desk.run("play lcs --case sample --allow . --out run -- python3 sol.py").exits(0);
+    desk.write("sol.py", "import absent");
+    assert!(!desk.run("play lcs --case sample -- python3 sol.py").stdout.contains("--allow"));
 }
 
 #[test]

@@ -3,13 +3,19 @@
 mod building;
 mod cleanup;
 mod confinement;
+mod machine;
+mod submissions;
 #[path = "../support/mod.rs"]
 mod support;
+mod toolchains;
 mod verdicts;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+
+const PLAY: &str = "play lcs --case sample --json";
+const RIGHT_C: &str = "#include <stdio.h>\nint main(void) { puts(\"! bbacba\"); }\n";
 
 static STUNTS: LazyLock<PathBuf> = LazyLock::new(|| compile("stunts"));
 static TRESPASS: LazyLock<PathBuf> = LazyLock::new(|| compile("trespass"));

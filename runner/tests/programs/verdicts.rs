@@ -3,7 +3,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::STUNTS;
 use crate::support::{Desk, Ran, fixture, installed};
 
-/// Plays the zoo's programs with these extensions, each of which is in the folder of its verdict.
+/// Plays the zoo's programs with these extensions, each of which is in the folder of its verdict:
+/// against the plugin, and against an interactor through both wirings.
 fn zoo_gets_its_verdicts(extensions: &[&str]) {
     let folders = std::fs::read_dir(fixture("zoo")).unwrap().map(|folder| folder.unwrap().path());
     let files =
@@ -14,11 +15,18 @@ fn zoo_gets_its_verdicts(extensions: &[&str]) {
         })
         .collect();
     let desk = Desk::new();
-    let ran = Ran::of(desk.command("play lcs --case sample --json --jobs 4").args(&programs));
-    let matches = ran.lines("match");
-    assert!(!programs.is_empty() && matches.len() == programs.len(), "{ran:?}");
-    for (program, line) in programs.iter().zip(matches) {
-        assert!(program.parent().unwrap().ends_with(line["verdict"].as_str().unwrap()), "{line}");
+    desk.write("1.in", "6 3\nbbacba\n");
+    desk.write("judge.c", std::fs::read(fixture("lcs-interactor.c")).unwrap());
+    let lone = "--interactor judge.c --convention plain";
+    for (judge, wiring) in [("lcs", ""), (lone, "relayed"), (lone, "joined")] {
+        let mut play = desk.command(&format!("play {judge} --input 1.in --json --jobs 4"));
+        let ran = Ran::of(play.args(&programs).env("RUNNER_WIRING", wiring));
+        let matches = ran.lines("match");
+        assert!(!programs.is_empty() && matches.len() == programs.len(), "{ran:?}");
+        for (program, line) in programs.iter().zip(matches) {
+            let verdict = line["verdict"].as_str().unwrap();
+            assert!(program.parent().unwrap().ends_with(verdict), "{wiring}: {line}");
+        }
     }
 }
 
@@ -144,10 +152,40 @@ fn memory_is_the_peak_that_is_resident() {
             ("spike-in-child", "MLE", "64 MiB"),
             ("memory-in-three", "MLE", "64 MiB"),
             ("endless-recursion", "MLE", "64 MiB"),
+            ("hides-shared-memory", "MLE", "64 MiB"),
+            ("fills-sockets", "MLE", "64 MiB"),
+            ("untouched-shared-memory", "AC", ""),
             ("shares-memory", "AC", ""),
             ("address-space", "AC", ""),
         ],
     );
+}
+
+#[test]
+fn a_memory_figure_is_true_or_is_shown_as_a_bound() {
+    let desk = Desk::new();
+    let play = |options: &str, stunt: &str| {
+        let mut play = desk.command(&format!("play lcs --case sample {options} --"));
+        Ran::of(play.arg(&*STUNTS).args(stunt.split(' '))).exits(0)
+    };
+    for (stunt, mib) in [("holds 1", 20), ("holds 3", 60)] {
+        let line = play("--json", stunt).lines("match").remove(0);
+        assert!((mib..mib + 3).contains(&(line["memory_kib"].as_u64().unwrap() / 1024)), "{line}");
+        assert!(line["memory_is_bound"].is_null(), "{line}");
+    }
+    assert_eq!(play("--json", "none").lines("match")[0]["memory_is_bound"], true);
+    play("", "none").says("max memory  <");
+}
+
+#[test]
+fn the_stack_is_the_solvers_to_raise_and_threads_keep_their_own_size() {
+    // Under a hard limit of the machine's, neither can hold.
+    if Ran::of(&mut Desk::new().shell("ulimit -Hs")).stdout == "unlimited\n" {
+        stunts_get(
+            "--memory-limit 4096",
+            &[("raises-its-stack", "AC", ""), ("small-thread-stacks", "AC", "")],
+        );
+    }
 }
 
 #[test]
@@ -168,6 +206,8 @@ fn tasks_and_files_have_caps() {
             ("forks 300", "RTE", "more than 256 processes and threads"),
             ("threads 300", "RTE", "more than 256 processes and threads"),
             ("huge-file", "RTE", "SIGXFSZ"),
+            ("unlinked-files", "OLE", "64 MiB of files"),
+            ("unlinked-files mapped", "OLE", "64 MiB of files"),
             ("many-files", "OLE", "64 MiB of files"),
         ],
     );

@@ -6,6 +6,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -67,6 +68,29 @@ impl Desk {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, contents).unwrap();
         path
+    }
+
+    pub fn write_executable(&self, relative: &str, text: &str) {
+        // Copied by another process: a file that we had open for writing when another test forked
+        // could not be executed until that child had gone on.
+        let draft = self.write(&format!("{relative}.draft"), text);
+        fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
+        Ran::of(self.program("cp").arg(&draft).arg(relative)).exits(0);
+        fs::remove_file(draft).unwrap();
+    }
+
+    /// A script in which `runner` is ours.
+    pub fn shell(&self, script: &str) -> Command {
+        let (mut shell, folder) = (self.program("sh"), Path::new(RUNNER).with_file_name(""));
+        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+        shell.env("PATH", path).args(["-c", script]);
+        shell
+    }
+
+    /// The verdicts that a match's replay command gives.
+    pub fn replayed(&self, line: &Value) -> Vec<String> {
+        let replay = line["replay"].as_str().unwrap().replacen(" play ", " play --json ", 1);
+        Ran::of(&mut self.shell(&replay)).verdicts()
     }
 
     pub fn read(&self, relative: &str) -> String {

@@ -8,6 +8,7 @@ use super::spelt;
 use crate::Result;
 use crate::catalog::Problem;
 use crate::package::Lone;
+use crate::words::word;
 use crate::worker::interactor::Convention;
 
 #[derive(clap::Args)]
@@ -40,14 +41,14 @@ impl InteractorArgs {
 
     /// The one word that stands where a problem's name would.
     pub fn word(&self) -> Option<String> {
-        self.interactor.as_ref().map(|path| format!("--interactor={}", path.display()))
+        self.interactor.as_ref().map(|path| format!("--interactor={}", word(path)))
     }
 
     /// All but that word.
     pub fn arguments(&self) -> Vec<String> {
         let convention = self.convention.and_then(|convention| convention.to_possible_value());
         let mut arguments = spelt("convention", convention.as_ref().map(|value| value.get_name()));
-        arguments.extend(spelt("checker", self.checker.as_deref().map(Path::display)));
+        arguments.extend(spelt("checker", self.checker.as_deref().map(word)));
         arguments
             .extend(self.interactor_args.iter().flat_map(|arg| spelt("interactor-arg", Some(arg))));
         arguments

@@ -1,5 +1,6 @@
 //! Choosing solvers, and how programs are built and confined.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::solver::find::Finder;
 use crate::solver::languages::{Language, Languages};
 use crate::solver::sources::Sources;
 use crate::solver::{Grant, Hidden, Roster, Solver, Wanted};
+use crate::words::word;
 
 #[derive(clap::Args)]
 pub struct SolverArgs {
@@ -23,10 +25,13 @@ pub struct SolverArgs {
     pub solver_paths: Vec<PathBuf>,
     /// A command to run as a solver
     #[arg(last = true, value_name = "COMMAND")]
-    pub command: Vec<String>,
+    pub command: Vec<OsString>,
     /// A built-in strategy (repeatable)
     #[arg(long = "strategy", value_name = "NAME", help_heading = "Solvers")]
     pub strategies: Vec<String>,
+    /// Of the programs that SOLVER names, play only this one (repeatable)
+    #[arg(long, value_name = "PATH", help_heading = "Solvers", requires = "solver_paths")]
+    pub only: Vec<PathBuf>,
     #[command(flatten)]
     pub programs: ProgramArgs,
 }
@@ -98,6 +103,7 @@ impl SolverArgs {
             &Wanted {
                 paths: &self.solver_paths,
                 command: &self.command,
+                only: &self.only,
                 amend: Some(&amend),
                 ..wanted
             },
@@ -127,6 +133,7 @@ impl ProgramArgs {
         Ok(Wanted {
             paths: &[],
             command: &[],
+            only: &[],
             finder,
             grants: &self.grants,
             confinement,
@@ -138,12 +145,9 @@ impl ProgramArgs {
 
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments = spelt("language", self.language.as_ref());
-        arguments.extend(spelt("languages", self.languages.as_deref().map(Path::display)));
+        arguments.extend(spelt("languages", self.languages.as_deref().map(word)));
         for Grant { path, writable } in &self.grants {
-            arguments.extend([
-                "--allow".into(),
-                format!("{}{}", path.display(), if *writable { ":rw" } else { "" }),
-            ]);
+            arguments.extend(["--allow".into(), word(path) + if *writable { ":rw" } else { "" }]);
         }
         arguments.extend(self.unconfined.then(|| "--unconfined".into()));
         arguments

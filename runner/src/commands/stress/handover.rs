@@ -78,7 +78,7 @@ impl Handover<'_> {
     fn cache(&self, text: &str) -> Result<PathBuf> {
         let name =
             format!("{}-{}.in", self.problem.manifest.id, &solver::digest([text.as_bytes()])[..10]);
-        let path = files::cache_folder()?.join("stress").join(name);
+        let path = crate::cache::folder()?.join("stress").join(name);
         files::write(&path, text)?;
         Ok(path)
     }
@@ -88,7 +88,7 @@ impl Handover<'_> {
         let oracle = rules.oracle.clone().filter(|_| !with_default_oracle);
         let rules = RuleArgs { oracle, ..*rules };
         let options = [rules.arguments(), resources.arguments(), solvers.programs.arguments()];
-        let case = ["--input".into(), file.display().to_string()];
+        let case = ["--input".into(), crate::words::word(file)];
         Replay::new(problem, self.places, options.concat()).command(self.solver, &case)
     }
 

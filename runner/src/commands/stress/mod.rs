@@ -83,7 +83,11 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
-    let problem = catalog::find(&args.problem, places)?;
+    let problem =
+        catalog::find_apart_from(args.problem.as_ref(), places, &args.solvers.solver_paths)?;
+    if problem.package.is_some() {
+        return Err("stress needs a generator, and a package has none of ours\nPlay its tests with `runner play`.".into());
+    }
     let manifest = &problem.manifest;
     let space = Space::new(manifest, &args.generators, &args.params)?;
     let strategies = args.strategies(&problem)?;

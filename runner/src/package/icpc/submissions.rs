@@ -103,7 +103,7 @@ fn describe(package: &Package, submission: &mut Submission, rules: &Yaml) -> Res
         let known = LANGUAGES.iter().find(|known| known[0] == code);
         submission.tool.language = Some(known.map_or(code.clone(), |known| known[1].into()));
     }
-    submission.entry = rules.get("entrypoint")?.or(submission.entry.take());
+    submission.tool.entry = rules.get("entrypoint")?.or(submission.tool.entry.take());
     let known = RULE_KEYS.split_whitespace().chain(OTHER_KEYS.split_whitespace());
     for scope in rules.keys.keys().filter(|key| !known.clone().any(|known| known == *key)) {
         if !package.tests.iter().any(|(name, _)| matches_within(scope, name)) {

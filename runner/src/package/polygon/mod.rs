@@ -163,7 +163,6 @@ fn submissions(problem: Element) -> Result<Vec<Submission>> {
         submissions.push(Submission {
             name: file_name(&tool.path),
             tool,
-            entry: None,
             expectations: vec![expectation],
         });
     }

@@ -80,7 +80,7 @@ impl<'a> Element<'a> {
             Some(_) => None,
         };
         let language = Some(language.to_owned()).filter(|language| !language.is_empty());
-        Ok(Tool { path: source.path()?, language, standard })
+        Ok(Tool { path: source.path()?, language, standard, entry: None })
     }
 }
 

@@ -34,7 +34,14 @@ struct Rules {
 struct Grant {
     file: OwnedFd,
     is_folder: bool,
-    writable: bool,
+    right: Right,
+}
+
+#[derive(Clone, Copy)]
+enum Right {
+    List,
+    Read,
+    Write,
 }
 
 /// The kernel's Landlock ABI; below 1 if it has none.
@@ -45,10 +52,10 @@ pub(super) fn kernel_abi() -> i32 {
 }
 
 impl Grant {
-    fn open(path: &Path, writable: bool) -> Result<Self, Errno> {
+    fn open(path: &Path, right: Right) -> Result<Self, Errno> {
         let file = open(path, PATH_ONLY, Mode::empty())?;
         let is_folder = FileType::from_raw_mode(fstat(&file)?.st_mode).is_dir();
-        Ok(Self { file, is_folder, writable })
+        Ok(Self { file, is_folder, right })
     }
 }
 
@@ -57,10 +64,15 @@ impl Grants {
         // A folder that holds a secret is granted entry by entry, which may be thousands.
         let maximum = getrlimit(Resource::Nofile).maximum;
         setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?;
-        let read = sandbox.read.iter().map(|path| Grant::open(path, false));
-        let write = sandbox.write.iter().map(|path| Grant::open(path, true));
-        let reachable =
-            read.chain(write).filter(|grant| !matches!(grant, Err(Errno::NOENT | Errno::ACCESS)));
+        let rights = [
+            (&sandbox.list, Right::List),
+            (&sandbox.read, Right::Read),
+            (&sandbox.write, Right::Write),
+        ];
+        let all = rights
+            .into_iter()
+            .flat_map(|(paths, right)| paths.iter().map(move |path| Grant::open(path, right)));
+        let reachable = all.filter(|grant| !matches!(grant, Err(Errno::NOENT | Errno::ACCESS)));
         Ok(Self { paths: reachable.collect::<Result<_, _>>()?, last: None })
     }
 
@@ -82,9 +94,12 @@ impl Grants {
             ruleset = ruleset.and_then(|ruleset| ruleset.scope(Scope::from_all(abi)));
         }
         let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
-        for grant in self.paths.iter().chain([&Grant::open(folder, true)?]) {
-            let mut access =
-                if grant.writable { AccessFs::from_all(abi) } else { AccessFs::from_read(abi) };
+        for grant in self.paths.iter().chain([&Grant::open(folder, Right::Write)?]) {
+            let mut access = match grant.right {
+                Right::List => AccessFs::ReadDir.into(),
+                Right::Read => AccessFs::from_read(abi),
+                Right::Write => AccessFs::from_all(abi),
+            };
             if !grant.is_folder {
                 access &= AccessFs::from_file(abi);
             }

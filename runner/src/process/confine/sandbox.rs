@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::words::any_path;
+
 /// What programs need of the system. `/etc` and `/usr/src` are left out whole, since passwords and
 /// people's projects live there.
 const SYSTEM: &str = "
@@ -21,6 +23,8 @@ const SYSTEM: &str = "
     /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage";
 /// Folders of `/etc` that distributions move parts of a toolchain to, by the start of their names.
 const TOOLCHAIN_SETTINGS: [&str; 4] = ["java", "python", "pypy", "kotlin"];
+/// Python and javac find these by listing the folder that holds them, or their package.
+const LISTED_MODULES: [&str; 5] = ["py", "pyc", "so", "java", "class"];
 
 static SYSTEM_PATHS: LazyLock<BTreeSet<PathBuf>> = LazyLock::new(|| {
     let settings = fs::read_dir("/etc").into_iter().flatten().flatten().filter(|entry| {
@@ -36,13 +40,25 @@ static SYSTEM_PATHS: LazyLock<BTreeSet<PathBuf>> = LazyLock::new(|| {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sandbox {
     /// To read and execute.
+    #[serde(with = "any_path")]
     pub read: Vec<PathBuf>,
+    /// Folders with a secret inside, of which only the names may be read.
+    #[serde(with = "any_path")]
+    pub list: Vec<PathBuf>,
     /// To do anything with.
+    #[serde(with = "any_path")]
     pub write: Vec<PathBuf>,
 }
 
+impl Sandbox {
+    /// For a canonical path.
+    pub fn may_read(&self, path: &Path) -> bool {
+        self.read.iter().chain(&self.write).any(|granted| path.starts_with(granted))
+    }
+}
+
 /// Files and folders that no grant of an enclosing folder may expose.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Secrets(BTreeSet<PathBuf>);
 
 impl Secrets {
@@ -68,7 +84,23 @@ impl Secrets {
         for path in SYSTEM_PATHS.union(&given) {
             self.carve(path, &mut read);
         }
-        Sandbox { read, write: vec!["/dev/null".into()] }
+        // Landlock cannot let a folder be listed without those inside it, so that is kept for where
+        // a module needs it.
+        let is_module = |path: &Path| {
+            path.extension().is_some_and(|it| LISTED_MODULES.iter().any(|known| it == *known))
+        };
+        let holds_module = |path: &Path| {
+            fs::read_dir(path).into_iter().flatten().flatten().any(|it| is_module(&it.path()))
+        };
+        let carved = read
+            .iter()
+            .filter(|path| !given.contains(*path) && given.iter().any(|top| path.starts_with(top)));
+        let list: BTreeSet<_> = carved
+            .filter(|path| is_module(path) || holds_module(path))
+            .filter_map(|path| path.parent())
+            .collect();
+        let list = list.into_iter().map(PathBuf::from).collect();
+        Sandbox { read, list, write: vec!["/dev/null".into()] }
     }
 
     /// Landlock can only allow, so a folder with a secret inside is granted as its other entries.

@@ -30,7 +30,7 @@ const HARMLESS: &[c_long] = &[
     SYS_mlock, SYS_munlock, SYS_membarrier,
     // Processes and threads.
     SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group, SYS_wait4, SYS_waitid, SYS_futex, SYS_rseq,
-    SYS_set_tid_address, SYS_set_robust_list, SYS_prctl, SYS_setsid, SYS_setpgid, SYS_getsid,
+    SYS_set_tid_address, SYS_set_robust_list, SYS_setsid, SYS_setpgid, SYS_getsid,
     SYS_getpgid, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_setuid, SYS_setgid, SYS_setresuid,
     SYS_setresgid, SYS_capget, SYS_getrusage, SYS_times, SYS_getpriority, SYS_sched_yield,
@@ -114,7 +114,7 @@ pub(super) fn filter_this_thread(confinement: Confinement) -> Result<(), seccomp
 
 /// The calls that are refused only with certain arguments.
 fn guarded() -> Result<Rules, BackendError> {
-    use SeccompCmpOp::{MaskedEq, Ne};
+    use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let masked =
         |index, mask: c_int, value: c_int| rule([(index, MaskedEq(mask as u64), value as u32)]);
     // Before ABI 3, Landlock lets a file that is opened without write access be truncated.
@@ -134,6 +134,8 @@ fn guarded() -> Result<Rules, BackendError> {
         (SYS_ioctl, vec![rule(IOCTLS.map(|request| (1, Ne, request as u32)))?]),
         // Only mode 0 is bound by the limit on file size.
         (SYS_fallocate, vec![rule([(1, Ne, 0)])?]),
+        // That would hide its files and mappings from its keeper.
+        (SYS_prctl, vec![rule([(0, Eq, PR_SET_DUMPABLE as u32), (1, Eq, 0)])?]),
         (SYS_prlimit64, vec![another_process()?]),
         (SYS_sched_setaffinity, vec![another_process()?]),
     ]))

@@ -4,15 +4,20 @@ use std::collections::HashMap;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::holdings::Holdings;
 use super::scratch;
 use crate::process::tree::Member;
-use crate::process::{Breach, Caps, Ending, Exit, MAX_TASKS, Process};
+use crate::process::{Breach, Caps, Ending, Exit, MAX_TASKS, Process, Trouble, host};
 
-const LOOKS_PER_DISK_CHECK: u32 = 5;
+/// Some figures are slow to get, and are taken only at every so many looks.
+const LOOKS_PER_SURVEY: u32 = 5;
+/// The kernel's count of resident pages may be off by this much.
+const COUNT_SLACK: u64 = 512 << 10;
 
 pub(super) struct Meter<'a> {
     main: Process,
@@ -27,8 +32,14 @@ pub(super) struct Meter<'a> {
     /// that ignores SIGCHLD, so their time shows only here.
     seen_cpu: HashMap<Process, Duration>,
     cpu: Duration,
+    reaped_faults: u64,
+    holdings: Holdings,
     last_resident: u64,
-    peak_bytes: u64,
+    /// The most memory that a look has found.
+    seen_bytes: u64,
+    /// The highest peak of a process that has ended. Linux starts that at its parent's.
+    reaped_bytes: u64,
+    was_disk_full: bool,
 }
 
 enum Reaped {
@@ -49,15 +60,19 @@ impl<'a> Meter<'a> {
             reaped_cpu: Duration::ZERO,
             seen_cpu: HashMap::new(),
             cpu: Duration::ZERO,
+            reaped_faults: 0,
+            holdings: Holdings::default(),
             last_resident: 0,
-            peak_bytes: 0,
+            seen_bytes: 0,
+            reaped_bytes: 0,
+            was_disk_full: false,
         }
     }
 
     /// Takes one look at the running program.
     pub fn over_a_cap(&mut self) -> bool {
         while let Reaped::One = self.reap() {}
-        let family = own_process().descendants();
+        let family = Process::own().descendants();
         let (mut cpu, mut resident, mut tasks) = (self.reaped_cpu, 0, 0);
         // Parents come first, so a child that is reaped meanwhile is missed, never counted twice.
         for Member { process, threads } in &family {
@@ -71,42 +86,68 @@ impl<'a> Meter<'a> {
             }
         }
         self.cpu = self.cpu.max(cpu).max(self.seen_cpu.values().sum());
-        if family.len() > 1 {
-            resident = self.shared_resident(&family, resident);
-        }
-        self.peak_bytes = self.peak_bytes.max(resident);
         self.looks += 1;
-        let check_disk =
-            self.fresh_folder.filter(|_| self.looks.is_multiple_of(LOOKS_PER_DISK_CHECK));
-        self.breach = self.measured_breach().or(if tasks > MAX_TASKS {
-            Some(Breach::Tasks)
-        } else {
-            check_disk
-                .filter(|folder| scratch::exceeds(folder, self.caps.file_bytes))
-                .map(|_| Breach::Disk)
-        });
+        let is_survey = self.looks.is_multiple_of(LOOKS_PER_SURVEY);
+        self.weigh(&family, resident, is_survey);
+        self.breach = self.measured_breach().or((tasks > MAX_TASKS).then_some(Breach::Tasks));
+        if is_survey {
+            self.survey_files();
+        }
         self.breach.is_some()
     }
 
-    /// Processes share pages after a fork, so their plain sum is only an upper bound. The true sum is
-    /// slow to get, and matters only past the cap. Each one's own peak is learnt when it is reaped.
-    fn shared_resident(&mut self, family: &[Member], upper_bound: u64) -> u64 {
-        let share = |member: &Member| member.process.proportional_bytes(*member.threads.last()?);
-        let now = match upper_bound > self.caps.memory_bytes {
-            true => family.iter().filter_map(share).sum(),
-            false => 0,
-        };
-        // A child shows all of its parent's memory between `vfork` and `exec`, so it must last.
-        now.min(std::mem::replace(&mut self.last_resident, now))
+    /// Takes note of the memory in use, given the plain sum of what is resident.
+    fn weigh(&mut self, family: &[Member], mut resident: u64, is_survey: bool) {
+        let living = family.iter().filter_map(|member| member.process.faults());
+        let faults = self.reaped_faults + living.sum::<u64>();
+        let may_be_over =
+            resident + faults * rustix::param::page_size() as u64 > self.caps.memory_bytes;
+        // A program with no shared mapping seldom gets one, so it need not be asked at every look.
+        if is_survey || (may_be_over && self.holdings.unmapped_bytes > 0) {
+            self.holdings.look(family, faults, self.fresh_folder);
+        } else {
+            self.holdings.unmapped_bytes = 0;
+        }
+        // Processes share pages after a fork, so their plain sum is only an upper bound.
+        if family.len() > 1 {
+            let matters =
+                resident > self.caps.memory_bytes || (is_survey && resident > self.seen_bytes);
+            if !matters && self.holdings.unmapped_bytes == 0 {
+                return;
+            }
+            let now = family.iter().filter_map(|member| member.memory_field("Pss:")).sum::<u64>();
+            // A child shows all of its parent's memory between `vfork` and `exec`, so it must last.
+            resident = now.min(std::mem::replace(&mut self.last_resident, now));
+        }
+        let Holdings { unmapped_bytes, buffer_bytes, .. } = self.holdings;
+        self.seen_bytes = self.seen_bytes.max(resident + unmapped_bytes + buffer_bytes);
+    }
+
+    fn survey_files(&mut self) {
+        let left = self.caps.file_bytes.checked_sub(self.holdings.unlinked_bytes);
+        let is_over = |left| self.fresh_folder.is_some_and(|folder| scratch::exceeds(folder, left));
+        self.breach = self.breach.or(left.is_none_or(is_over).then_some(Breach::Disk));
+        self.was_disk_full |= self.fresh_folder.is_some_and(host::is_full);
+    }
+
+    /// The peak of the processes that have ended, unless it may be only our own.
+    fn reaped_peak(&self) -> Option<u64> {
+        static OURS: AtomicU64 = AtomicU64::new(0);
+        // Our own peak only rises, so it is read again only when that could change the answer.
+        let is_above_ours = || self.reaped_bytes > OURS.load(Ordering::Relaxed) + COUNT_SLACK;
+        if is_above_ours() {
+            OURS.store(Process::own().peak_bytes().unwrap_or(0), Ordering::Relaxed);
+        }
+        is_above_ours().then_some(self.reaped_bytes)
     }
 
     fn measured_breach(&self) -> Option<Breach> {
-        // A child's peak starts at its parent's, so a figure within ours says nothing about it.
-        let is_its_own = || own_process().peak_bytes().is_none_or(|ours| self.peak_bytes > ours);
+        let is_over = |bytes| bytes > self.caps.memory_bytes;
         if self.cpu > self.caps.cpu {
             Some(Breach::Cpu)
         } else {
-            (self.peak_bytes > self.caps.memory_bytes && is_its_own()).then_some(Breach::Memory)
+            let has_spiked = is_over(self.reaped_bytes) && self.reaped_peak().is_some();
+            (is_over(self.seen_bytes) || has_spiked).then_some(Breach::Memory)
         }
     }
 
@@ -123,22 +164,34 @@ impl<'a> Meter<'a> {
                 Reaped::One => {}
                 Reaped::NoChildren => break,
                 Reaped::NoneYet => {
-                    own_process().descendants().iter().for_each(|member| member.process.kill());
+                    Process::own().descendants().iter().for_each(|member| member.process.kill());
                     // The list can miss a child that is being adopted, so waiting could be for ever.
                     std::thread::sleep(Duration::from_micros(50));
                 }
             }
         }
         self.cpu = self.cpu.max(self.reaped_cpu);
+        self.breach = self.breach.or_else(|| self.measured_breach());
+        if self.breach.is_none()
+            && self
+                .fresh_folder
+                .is_some_and(|folder| scratch::exceeds(folder, self.caps.file_bytes))
+        {
+            self.breach = Some(Breach::Disk);
+        }
         Ending {
             exit: match self.exit {
                 Some(Exit::Signal(libc::SIGKILL)) if killed => Exit::Stopped,
                 exit => exit.unwrap_or(Exit::Stopped),
             },
-            breach: self.breach.or_else(|| self.measured_breach()),
+            breach: self.breach,
+            trouble: self.was_disk_full.then_some(Trouble::NoRoom),
             cpu: self.cpu,
-            peak_kib: self.peak_bytes / 1024,
+            peak_kib: self.seen_bytes.max(self.reaped_bytes) / 1024,
+            peak_is_bound: self.seen_bytes + COUNT_SLACK < self.reaped_bytes
+                && self.reaped_peak().is_none(),
             stderr: String::new(),
+            opened: None,
         }
     }
 
@@ -159,11 +212,8 @@ impl<'a> Meter<'a> {
         let time =
             |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
         self.reaped_cpu += time(usage.ru_utime) + time(usage.ru_stime);
-        self.peak_bytes = self.peak_bytes.max(usage.ru_maxrss as u64 * 1024);
+        self.reaped_bytes = self.reaped_bytes.max(usage.ru_maxrss as u64 * 1024);
+        self.reaped_faults += usage.ru_minflt as u64;
         Reaped::One
     }
-}
-
-fn own_process() -> Process {
-    Process(std::process::id())
 }

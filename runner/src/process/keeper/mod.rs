@@ -1,6 +1,8 @@
 //! The keeper, as its owner sees it.
 
+mod holdings;
 mod meter;
+mod opens;
 mod scratch;
 mod serve;
 mod spawn;
@@ -10,13 +12,15 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::PathBuf;
 use std::process::Child;
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, WaitOptions, waitpid};
 use serde::{Deserialize, Serialize};
 
 pub use serve::keep;
 
-use super::{Confinement, Ending, Launch, Link, Process, Role, wait_for_any};
+use super::{Confinement, Ending, Exit, Launch, Link, Process, Role, wait_for_any};
 
 #[derive(Serialize, Deserialize)]
 enum Order {
@@ -26,7 +30,7 @@ enum Order {
     /// Ignored when nothing runs.
     Stop,
     /// To an idle keeper: a folder to remove when its link closes.
-    Remove(PathBuf),
+    Remove(#[serde(with = "crate::words::any_path")] PathBuf),
 }
 
 /// Each `Start` gets one `Failed`, or one `Started` and then one `Ended`.
@@ -48,15 +52,36 @@ pub struct Keeper {
 
 impl Keeper {
     pub fn new(confinement: Confinement) -> io::Result<Self> {
-        let (child, mut link) = Role::Keeper.spawn()?;
-        link.send(&confinement, &[])?;
-        Ok(Self { child, link, last_launch: None, awaiting_start: false })
+        Self::spawn(confinement, false)
+    }
+
+    /// For compilers. If it `notes_opens`, no program of its can gain privileges.
+    pub fn for_builds(confinement: Confinement, notes_opens: bool) -> io::Result<Self> {
+        Self::spawn(confinement.for_builds(), notes_opens)
+    }
+
+    fn spawn(confinement: Confinement, notes_opens: bool) -> io::Result<Self> {
+        let (child, link) = Role::Keeper.spawn()?;
+        living().push(Process(child.id()));
+        let mut keeper = Self { child, link, last_launch: None, awaiting_start: false };
+        keeper.link.send(&(confinement, notes_opens), &[])?;
+        Ok(keeper)
+    }
+
+    /// Fails if it has been killed.
+    pub fn check_alive(&mut self) -> io::Result<()> {
+        match self.child.try_wait()? {
+            None => Ok(()),
+            Some(status) => {
+                Err(io::Error::other(format!("the program's keeper {}", Exit::from(status))))
+            }
+        }
     }
 
     /// A new private folder, and a keeper that removes it when that is dropped or we die.
     pub fn with_temporary_folder() -> io::Result<(PathBuf, Self)> {
         let mut keeper = Self::new(Confinement::Off)?;
-        let folder = scratch::create()?.canonicalize()?;
+        let folder = scratch::create()?;
         keeper.link.send(&Order::Remove(folder.clone()), &[])?;
         Ok((folder, keeper))
     }
@@ -149,7 +174,34 @@ impl Drop for Keeper {
     fn drop(&mut self) {
         self.link.hang_up();
         // There is nothing left to do about a keeper that cannot be waited for.
-        let _ = self.child.wait();
+        let has_cleaned_up = self.child.wait().is_ok_and(|status| status.success());
+        living().retain(|keeper| *keeper != self.process());
+        if !has_cleaned_up {
+            kill_orphans();
+            scratch::remove_all_of(self.child.id());
+        }
+    }
+}
+
+/// The keepers of this process.
+fn living() -> MutexGuard<'static, Vec<Process>> {
+    static LIVING: Mutex<Vec<Process>> = Mutex::new(Vec::new());
+    LIVING.lock().expect("no holder panics")
+}
+
+/// A worker adopts what a killed keeper leaves, and has no other children but keepers.
+fn kill_orphans() {
+    while Role::current() == Some(Role::Worker) {
+        let mut orphans = Process::own().member().children();
+        orphans.retain(|child| !living().contains(child));
+        if orphans.is_empty() {
+            break;
+        }
+        orphans.iter().for_each(|orphan| orphan.kill());
+        for orphan in orphans {
+            // Its children are ours next. If a signal cuts the wait short, it is seen again.
+            let _ = waitpid(Pid::from_raw(orphan.0 as i32), WaitOptions::empty());
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt as _, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
@@ -26,7 +26,8 @@ impl Scratch {
     }
 
     pub fn folder(&mut self) -> io::Result<&Path> {
-        let folder = self.folder.take().map_or_else(create, Ok)?;
+        // A cleaner of temporary files may have taken the last one.
+        let folder = self.folder.take().filter(|folder| folder.is_dir()).map_or_else(create, Ok)?;
         Ok(self.folder.insert(folder))
     }
 
@@ -51,9 +52,26 @@ impl Drop for Scratch {
 }
 
 pub(super) fn create() -> io::Result<PathBuf> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("querent-").permissions(Permissions::from_mode(0o700));
-    Ok(builder.tempdir()?.keep())
+    let (prefix, mut builder) = (prefix(std::process::id()), tempfile::Builder::new());
+    builder.prefix(&prefix).permissions(Permissions::from_mode(0o700));
+    let advice = |error| io::Error::other(format!("{error}. Name another place with TMPDIR"));
+    builder.tempdir().map_err(advice)?.keep().canonicalize()
+}
+
+fn prefix(owner: u32) -> String {
+    format!("querent-{owner}-")
+}
+
+/// Removes the folders of a keeper that was killed.
+pub(super) fn remove_all_of(keeper: u32) {
+    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+    let own = entries.filter(|entry| {
+        entry.file_name().to_string_lossy().starts_with(&prefix(keeper))
+            && entry
+                .metadata()
+                .is_ok_and(|it| it.is_dir() && it.uid() == rustix::process::geteuid().as_raw())
+    });
+    own.for_each(|entry| remove(entry.path()));
 }
 
 /// Removes a folder, even if it holds folders that were made unreadable.

@@ -9,11 +9,13 @@ use std::time::Instant;
 use rustix::process::{getpid, set_child_subreaper};
 
 use super::meter::Meter;
+use super::opens::Opens;
 use super::scratch::{self, Scratch};
 use super::spawn::{self, Prepared, Spawned};
 use super::{News, Order};
 use crate::process::confine::Jail;
-use crate::process::{Confinement, Ending, Link, Role, TICK, placement, wait_for_any};
+use crate::process::host::Inquest;
+use crate::process::{Breach, Confinement, Ending, Link, Role, TICK, placement, wait_for_any};
 
 /// How much of the start of stderr is kept, and how much of the end.
 const STDERR_KEPT: usize = 4096;
@@ -23,16 +25,20 @@ pub fn keep() -> io::Result<()> {
     let mut link = Role::Keeper.take_link()?;
     set_child_subreaper(Some(getpid()))?;
     spawn::shed_inheritance()?;
-    let Ok((confinement, _)) = link.receive() else { return Ok(()) };
+    let Ok(((confinement, notes_opens), _)) = link.receive() else { return Ok(()) };
+    let opens = bool::then(notes_opens, Opens::new).transpose()?;
     // System call filters are slow to install, so one thread takes them on for good, and its
     // children inherit them. This thread stays free to remove folders, which may need `chmod`.
     let (discard, discarded) = mpsc::channel();
-    let server = std::thread::spawn(move || serve(link, confinement, Scratch::new(discard)));
+    let server = std::thread::Builder::new()
+        .spawn(move || serve(link, confinement, opens, Scratch::new(discard)))?;
     discarded.into_iter().for_each(scratch::remove);
     server.join().map_err(|_| io::Error::other("the keeper panicked"))
 }
 
-fn serve(mut link: Link, confinement: Confinement, mut scratch: Scratch) {
+fn serve(mut link: Link, confinement: Confinement, mut opens: Option<Opens>, mut scratch: Scratch) {
+    let mut inquest = Inquest::new();
+    opens.iter_mut().for_each(Opens::cover_this_thread);
     let jail = Jail::enter(confinement).map_err(|error| format!("cannot confine: {error}"));
     let mut prepared = Err(String::new());
     let mut held_on = Vec::new();
@@ -55,8 +61,11 @@ fn serve(mut link: Link, confinement: Confinement, mut scratch: Scratch) {
         }
         let news = match (&jail, &mut prepared) {
             (Ok(jail), Ok(program)) => {
-                match run(&mut link, jail.as_ref(), program, files, &mut scratch) {
-                    Ok(ending) => News::Ended(ending),
+                match run(&mut link, jail.as_ref(), program, files, &mut scratch, &mut inquest) {
+                    Ok(ending) => News::Ended(Ending {
+                        opened: opens.as_mut().and_then(Opens::take),
+                        ..ending
+                    }),
                     Err(error) => {
                         News::Failed(format!("cannot run {}: {error}", program.launch.command[0]))
                     }
@@ -77,6 +86,7 @@ fn run(
     program: &mut Prepared,
     files: Vec<OwnedFd>,
     scratch: &mut Scratch,
+    inquest: &mut Inquest,
 ) -> io::Result<Ending> {
     let given = program.launch.folder.clone();
     let folder = match &given {
@@ -101,6 +111,11 @@ fn run(
         stderr.read()?;
     }
     ending.stderr = stderr.into_text();
+    // A program that took more than its share has only itself to blame.
+    ending.trouble = match ending.breach {
+        Some(Breach::Disk | Breach::Memory) => None,
+        _ => ending.trouble.or_else(|| inquest.trouble(&ending, program.launch.caps, folder)),
+    };
     Ok(ending)
 }
 

@@ -15,11 +15,10 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout};
 
 use crate::process::confine::{Grants, Jail, Lock};
-use crate::process::{Launch, Process, signals};
+use crate::process::{Launch, Process, host, signals};
+use crate::words;
 
 const CHILD_STACK: usize = 64 << 10;
-/// Lets endless recursion pass the memory limit before it overflows the stack.
-const STACK_SLACK: u64 = 16 << 20;
 const MAX_OPEN_FILES: u64 = 1024;
 
 /// A launch with all the work done that need not be repeated for each start.
@@ -42,7 +41,7 @@ struct Child<'a> {
     env: Vec<*const c_char>,
     folder: CString,
     stdio: [BorrowedFd<'a>; 3],
-    limits: [(Resource, u64); 4],
+    limits: [(Resource, Rlimit); 4],
     lock: Option<Lock<'a>>,
     error: Option<io::Error>,
 }
@@ -68,8 +67,11 @@ pub(super) fn shed_inheritance() -> io::Result<()> {
 
 impl Prepared {
     pub fn new(launch: Launch) -> io::Result<Self> {
-        let arguments = launch.command.iter().map(|argument| CString::new(argument.as_str()));
-        let env = launch.env.iter().map(|(name, value)| CString::new(format!("{name}={value}")));
+        let arguments = launch.command.iter().map(|argument| CString::new(words::bytes(argument)));
+        let env = launch
+            .env
+            .iter()
+            .map(|(name, value)| CString::new(words::bytes(&format!("{name}={value}"))));
         Ok(Self {
             arguments: arguments.collect::<Result<_, _>>()?,
             env: env.collect::<Result<_, _>>()?,
@@ -98,11 +100,11 @@ impl Prepared {
             folder: CString::new(folder_bytes)?,
             stdio,
             limits: [
-                (Resource::Stack, caps.memory_bytes + STACK_SLACK),
-                (Resource::Fsize, caps.file_bytes),
-                (Resource::Nofile, MAX_OPEN_FILES),
+                (Resource::Stack, host::stack_limit(caps)),
+                fixed(Resource::Fsize, caps.file_bytes),
+                fixed(Resource::Nofile, MAX_OPEN_FILES),
                 // 1, unlike 0, also stops a core dump that is piped to a program; see core(5).
-                (Resource::Core, 1),
+                fixed(Resource::Core, 1),
             ],
             lock: jail.map(|jail| jail.lock(&mut self.grants, folder)).transpose()?,
             error: None,
@@ -129,6 +131,12 @@ impl Prepared {
     }
 }
 
+/// A limit that the program cannot raise.
+fn fixed(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
+    let limit = Some(process::getrlimit(resource).maximum.map_or(wanted, |hard| hard.min(wanted)));
+    (resource, Rlimit { current: limit, maximum: limit })
+}
+
 fn pointers<'a>(strings: impl IntoIterator<Item = &'a CString>) -> Vec<*const c_char> {
     strings.into_iter().map(|string| string.as_ptr()).chain([ptr::null()]).collect()
 }
@@ -153,10 +161,8 @@ impl Child<'_> {
         if let Some(lock) = &mut self.lock {
             lock.turn()?;
         }
-        for (resource, wanted) in self.limits {
-            let limit =
-                Some(process::getrlimit(resource).maximum.map_or(wanted, |hard| hard.min(wanted)));
-            process::setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
+        for (resource, limit) in self.limits {
+            process::setrlimit(resource, limit)?;
         }
         // SAFETY: the child has dispositions of its own. Both arrays end in null, and their strings
         // outlive the call.

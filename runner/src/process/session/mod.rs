@@ -50,6 +50,7 @@ pub struct Session {
     keeper: Keeper,
     pipes: Duplex,
     stdin_inode: u64,
+    cpu_cap: Duration,
     wall_limit: Duration,
     output_left: u64,
     began: Instant,
@@ -84,6 +85,7 @@ impl Session {
             keeper,
             stdin_inode: fstat(&its_stdin)?.st_ino,
             pipes: ours,
+            cpu_cap: launch.caps.cpu,
             wall_limit,
             output_left: output_limit,
             began,
@@ -167,6 +169,17 @@ impl Session {
     ///
     /// Only sleep is charged here. While it can run, the CPU limit governs, so load never counts.
     pub fn tick(&mut self, listening: bool, placement: &mut Placement) -> io::Result<()> {
+        self.tick_if(listening, placement, || true)
+    }
+
+    /// The same, but sleep counts only if the other side turns out to have `waited` throughout.
+    fn tick_if(
+        &mut self,
+        listening: bool,
+        placement: &mut Placement,
+        waited: impl FnOnce() -> bool,
+    ) -> io::Result<()> {
+        self.keeper.check_alive()?;
         self.waited += TICK;
         if self.waited > self.wall_limit * MAX_SLOWDOWN {
             return self.stop(Stall::Starved);
@@ -176,6 +189,7 @@ impl Session {
         // Looking at the pipes last means that it cannot have spoken just before it fell asleep.
         if let Some(sleep) = sleep
             && !(listening && self.pipes.has_input(Duration::ZERO)?)
+            && waited()
         {
             self.slept += TICK;
             let deadlocked = !sleep.timed && previous.as_ref() == Some(&sleep);

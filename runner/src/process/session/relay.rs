@@ -4,8 +4,8 @@
 //! kill it gets all that the solver wrote, and we wait until it ends or asks for more. So what it
 //! says never depends on which process ended first, and is never about a mere death.
 //!
-//! Many interactors have no query limit. One that keeps reading has not hung, however long it takes,
-//! so it is the solver that is stopped for a dialogue with no end.
+//! Many interactors have no query limit. One that keeps reading and answering has not hung, however
+//! long it takes, so it is the solver that is stopped for a dialogue with no end.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -17,6 +17,7 @@ use rustix::io::Errno;
 
 use super::{Report, Session, Stall};
 use crate::process::sleep::{self, Sleep};
+use crate::process::tree::Member;
 use crate::process::{Duplex, Keeper, Placement, TICK};
 
 const BUFFER: usize = 1 << 16;
@@ -26,6 +27,10 @@ const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 500_000 };
 const QUIET: Duration = Duration::from_millis(200);
 /// How long an outsider's end is waited for after the interactor's last word. Some tools never close.
 const LAST_WORDS: Duration = Duration::from_millis(500);
+/// An interactor that has got on with the dialogue this often is not slow by a fault of its own.
+const MANY_STEPS: u32 = 16;
+/// A joined match is given up after this many wall limits, whoever has used them.
+const JOINED_PATIENCE: u32 = 2;
 
 /// Whoever faces the interactor.
 pub enum Player<'a> {
@@ -60,9 +65,13 @@ pub struct Relay<'a> {
     quiet: Duration,
     /// The interactor's CPU time that the placement has been told of.
     credited: Duration,
-    /// How many bytes the interactor had read at the last look.
-    delivered: u64,
-    /// The interactor's sleep up to then.
+    /// The lines that the solver has written, and those of the interactor's that may answer them.
+    asked: u64,
+    answered: u64,
+    /// The bytes that the interactor had read and the lines that it had answered, at the last look.
+    progress: (u64, u64),
+    /// How many looks have found progress, and the interactor's sleep up to the last of them.
+    steps: u32,
     answering: Duration,
     since_death: Duration,
     is_joined: bool,
@@ -73,14 +82,17 @@ impl<'a> Relay<'a> {
         let side = |player| Side { player, state: State::Speaking };
         let (solver, judge) = (side(solver), side(Player::Program(judge)));
         let [quiet, credited, answering, since_death] = [Duration::ZERO; 4];
-        let (delivered, is_joined) = (0, false);
+        let (asked, answered, progress, steps, is_joined) = Default::default();
         Self {
             solver,
             judge,
             placement,
             quiet,
             credited,
-            delivered,
+            asked,
+            answered,
+            progress,
+            steps,
             answering,
             since_death,
             is_joined,
@@ -88,7 +100,8 @@ impl<'a> Relay<'a> {
     }
 
     /// Like [`run`](Self::run), for programs with [joined ends](super::Ends::joined), whose bytes we
-    /// do not see. It fails as soon as one of them may be blocked on a write.
+    /// do not see. It fails as soon as one of them may be blocked on a write, or if it takes so long
+    /// that only a relay could tell who is to blame.
     pub fn watch(mut self) -> io::Result<()> {
         (self.solver.state, self.judge.state, self.is_joined) =
             (State::Silent, State::Silent, true);
@@ -104,6 +117,7 @@ impl<'a> Relay<'a> {
             if solver_ready {
                 let bytes = self.solver.take(&mut buffer)?;
                 hear(Topic::SolverSaid, bytes);
+                self.asked += lines(bytes);
                 self.judge.pipes().write(bytes);
                 if self.solver.state == (State::Ended { cleanly: true }) {
                     self.judge.pipes().close();
@@ -113,6 +127,7 @@ impl<'a> Relay<'a> {
             if judge_ready {
                 let bytes = self.judge.take(&mut buffer)?;
                 hear(Topic::JudgeSaid, bytes);
+                self.answered = self.asked.min(self.answered + lines(bytes));
                 self.solver.pipes().write(bytes);
                 if self.judge.state != State::Speaking {
                     self.solver.pipes().close();
@@ -157,7 +172,12 @@ impl<'a> Relay<'a> {
             Err(Errno::INTR) if self.is_joined && self.is_crowded()? => {
                 return Err(io::Error::other("a pipe is full"));
             }
+            Err(Errno::INTR) if self.is_joined && self.solver.has_lasted(JOINED_PATIENCE) => {
+                return Err(io::Error::other("the match is too long to go unwatched"));
+            }
             Err(Errno::INTR) => {
+                self.solver.check_keeper()?;
+                self.judge.check_keeper()?;
                 self.cut_endless_dialogue()?;
                 self.look(TICK)?;
             }
@@ -166,24 +186,29 @@ impl<'a> Relay<'a> {
         Ok([false; 2])
     }
 
-    /// At a tick: if the interactor has read on, its sleep so far was spent on the solver's queries.
+    /// At a tick: if the interactor has got on, its time so far was spent on the solver's queries.
     fn cut_endless_dialogue(&mut self) -> io::Result<()> {
         let solver_died = self.solver_died();
         self.since_death += if solver_died { TICK } else { Duration::ZERO };
         let Player::Program(judge) = &mut self.judge.player else { return Ok(()) };
-        let delivered = judge.pipes.delivered();
-        if std::mem::replace(&mut self.delivered, delivered) == delivered {
-            return Ok(());
+        let progress = (judge.pipes.delivered(), self.answered);
+        let has_got_on = std::mem::replace(&mut self.progress, progress) != progress;
+        if has_got_on {
+            self.answering += std::mem::take(&mut judge.slept);
+            self.steps += 1;
         }
-        self.answering += std::mem::take(&mut judge.slept);
         let Player::Program(solver) = &mut self.solver.player else { return Ok(()) };
-        // On a plain pipe, the solver could not have written what is still queued here.
-        if judge.pipes.has_queued() && self.since_death > solver.wall_limit {
+        // On a plain pipe, the solver would still be trying to write what is queued here.
+        let is_backlog = judge.pipes.has_queued() && self.since_death > solver.wall_limit;
+        let is_endless = has_got_on
+            && self.steps >= MANY_STEPS
+            && (self.answering > judge.wall_limit.max(solver.wall_limit)
+                || judge.is_nearly_spent());
+        if is_backlog || is_endless {
             judge.stop(Stall::Idle)?;
-        } else if self.answering > judge.wall_limit.max(solver.wall_limit) {
-            judge.stop(Stall::Idle)?;
-            if !solver_died {
-                solver.stop(Stall::Endless)?;
+            if !solver_died || solver.stall == Some(Stall::Flooded) {
+                solver.stall = Some(Stall::Endless);
+                solver.keeper.stop()?;
             }
         }
         Ok(())
@@ -201,7 +226,9 @@ impl<'a> Relay<'a> {
             self.quiet = Duration::ZERO;
             return Ok(());
         };
-        if !sleep.reading {
+        let has_nothing_to_do = solver_died || self.answered == self.asked;
+        if !(sleep.reading || (sleep.opaque && has_nothing_to_do && judge.pipes.is_all_delivered()))
+        {
             self.quiet = Duration::ZERO;
             let solver_runs = match (&self.solver.player, self.solver.state) {
                 (_, State::Ended { .. }) => false,
@@ -225,8 +252,6 @@ impl<'a> Relay<'a> {
                 }
                 Ok(())
             }
-            // It may have been woken since, and the solver be waiting for it.
-            _ if self.is_joined && previous.as_ref() != Some(&sleep) => Ok(()),
             (Player::Program(solver), state) => {
                 if !is_stuck {
                     solver.last_sleep = None;
@@ -235,7 +260,9 @@ impl<'a> Relay<'a> {
                 self.credited += fresh;
                 let home = self.placement.hold();
                 self.placement.review(Duration::ZERO, fresh);
-                solver.tick(state == State::Speaking, self.placement)?;
+                // When they are joined, the solver may have woken it since, and be waiting for it.
+                let has_waited = || !self.is_joined || judge.sleep().as_ref() == Some(&sleep);
+                solver.tick_if(state == State::Speaking, self.placement, has_waited)?;
                 if self.placement.hold() != home {
                     self.placement.fetch(judge.keeper.process());
                 }
@@ -245,7 +272,22 @@ impl<'a> Relay<'a> {
     }
 }
 
+fn lines(bytes: &[u8]) -> u64 {
+    bytes.iter().filter(|&&byte| byte == b'\n').count() as u64
+}
+
 impl Side<'_> {
+    fn check_keeper(&mut self) -> io::Result<()> {
+        match &mut self.player {
+            Player::Program(session) => session.keeper.check_alive(),
+            Player::Outsider { .. } => Ok(()),
+        }
+    }
+
+    fn has_lasted(&self, wall_limits: u32) -> bool {
+        matches!(&self.player, Player::Program(it) if it.age() > wall_limits * it.wall_limit)
+    }
+
     fn pipes(&mut self) -> &mut Duplex {
         match &mut self.player {
             Player::Program(session) => &mut session.pipes,
@@ -305,6 +347,17 @@ impl Side<'_> {
 impl Session {
     fn sleep(&self) -> Option<Sleep> {
         sleep::observe(self.keeper.process(), self.stdin_inode)
+    }
+
+    /// Whether it is about to pass its cap on CPU time.
+    fn is_nearly_spent(&self) -> bool {
+        let margin = self.cpu_cap.mul_f64(0.9);
+        let spent = |member: &Member| {
+            Some(member.process.cpu_time()? + member.process.stat(member.process.0)?.reaped_cpu)
+        };
+        self.age() > margin
+            && self.keeper.process().descendants().iter().filter_map(spent).sum::<Duration>()
+                > margin
     }
 
     /// Charges sleep that is its own choice.

@@ -70,8 +70,11 @@ impl Distribution {
         };
         let every = || (0..self.0.len()).flat_map(values);
         let axis = Axis::new(every().fold(1.0, f64::max), limit);
-        let rows: Vec<_> =
-            standings.rows.iter().filter(|row| !self.0[row.position].is_empty()).collect();
+        let rows: Vec<_> = standings
+            .rows
+            .iter()
+            .filter(|row| self.0.get(row.position).is_some_and(|own| !own.is_empty()))
+            .collect();
         if rows.len() <= OWN_HISTOGRAMS {
             let own = rows.iter().map(|row| {
                 let title = format!("Accepted matches of {}", plain(row.name));

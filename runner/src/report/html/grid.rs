@@ -76,8 +76,9 @@ impl Grid {
     /// queries in lower-case base 36, or `+` if they were not counted.
     pub fn encode(&self, solver: usize) -> String {
         let mut text = String::new();
-        for cell in &self.cells[solver * self.columns.len()..][..self.columns.len()] {
-            match *cell {
+        for column in 0..self.columns.len() {
+            // Whoever was not played comes after the solvers.
+            match *self.cells.get(solver * self.columns.len() + column).unwrap_or(&Cell::Unplayed) {
                 Cell::Unplayed => {}
                 Cell::Accepted(None) => text.push('+'),
                 Cell::Accepted(Some(queries)) => push_base_36(&mut text, queries),

@@ -62,6 +62,8 @@ struct Row {
     accepted: String,
     failed: usize,
     failures: String,
+    /// Why it was not played, if it was not.
+    reason: String,
     figures: Vec<String>,
 }
 
@@ -137,6 +139,7 @@ fn page<'a>(
         accepted: row.accepted(),
         failed: row.summary.matches() - row.summary.accepted(),
         failures: row.failures(),
+        reason: cell(row.not_played.map(|reason| plain(reason.replace('\n', ". ")))),
         figures: columns.into_iter().map(|column| column.text).collect(),
     };
     let failed = &Verdict::ALL[1..];
@@ -214,9 +217,7 @@ fn tiles(standings: &Standings) -> Vec<(String, &'static str)> {
 }
 
 fn notices(standings: &Standings, shown: usize) -> Vec<String> {
-    /// How many of the programs that could not be played are named.
-    const NAMED: usize = 20;
-    let (rows, skipped) = (standings.rows.len(), standings.skipped);
+    let rows = standings.rows.len();
     let notices = [
         (standings.missing() > 0).then(|| leaderboard::incomplete(standings)),
         standings.has_provisional_points().then(|| leaderboard::PROVISIONAL.into()),
@@ -227,12 +228,12 @@ fn notices(standings: &Standings, shown: usize) -> Vec<String> {
             .then(|| "Each solver stops at its first failure.".into()),
         (shown < rows)
             .then(|| format!("Only the best {shown} of {rows} solvers fit; --csv has all.")),
-        (skipped.len() > NAMED)
-            .then(|| format!("{} were not played.", count(skipped.len(), "program"))),
+        (!standings.results.scope.skipped.is_empty()).then(|| {
+            format!(
+                "Not played: {}. The leaderboard ends with them, and says why.",
+                count(standings.results.scope.skipped.len(), "submission")
+            )
+        }),
     ];
-    let named = skipped.iter().take(NAMED);
-    let named = named.map(|(name, why)| {
-        plain(format_args!("{name} was not played: {}", why.replace('\n', " ")))
-    });
-    notices.into_iter().flatten().chain(named).collect()
+    notices.into_iter().flatten().collect()
 }

@@ -55,7 +55,7 @@ impl Convention {
             Self::Plain if test.input.as_os_str() == NO_INPUT => Vec::new(),
             Self::Plain => vec![stage.input()],
         };
-        paths.iter().map(|path| path.display().to_string()).collect()
+        paths.iter().map(crate::words::word).collect()
     }
 
     /// The error is the program's own failure, worded to follow its name.
@@ -79,7 +79,7 @@ impl Convention {
                 all.iter().flatten().map(|text| text.trim()).filter(|text| !text.is_empty());
             lines.map(shorten).collect::<Vec<_>>().join("\n")
         };
-        let (Exit::Code(code), None) = (ending.exit, ending.breach) else {
+        let (Exit::Code(code), None, None) = (ending.exit, ending.breach, ending.trouble) else {
             return Err(failure(&mishap(ending, caps)));
         };
         let line = |start| stderr.lines().rev().find_map(|line| line.strip_prefix(start));
@@ -123,6 +123,9 @@ impl Convention {
 
 /// How one of a package's programs ended, worded to follow its name.
 pub fn mishap(ending: &Ending, caps: Caps) -> String {
+    if let Some(trouble) = ending.trouble {
+        return format!("could not work, since {trouble}");
+    }
     match (ending.breach, ending.exit) {
         (Some(Breach::Cpu), _) => format!("used more than {:?} of CPU time", caps.cpu),
         (Some(Breach::Memory), _) => format!("used more than {} MiB", caps.memory_bytes >> 20),

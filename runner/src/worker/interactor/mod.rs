@@ -16,8 +16,9 @@ pub(super) use referee::Referee;
 
 use crate::files::{self, FileError, MAX_INPUT_MIB};
 use crate::package::program_files;
-use crate::process::Launch;
+use crate::process::{Launch, Stamp};
 use crate::solver::digest;
+use crate::words::any_path;
 
 /// The input of an interactor that takes none.
 pub const NO_INPUT: &str = "/dev/null";
@@ -27,6 +28,8 @@ pub const NO_INPUT: &str = "/dev/null";
 pub struct Interactor {
     /// Without the arguments that the convention adds.
     pub launch: Launch,
+    /// Its own and the checker's.
+    pub files: Vec<Stamp>,
     pub convention: Convention,
     pub passes: Passes,
     pub afterwards: Afterwards,
@@ -37,6 +40,7 @@ pub struct Interactor {
     /// Whether a solver's working folder holds the files of its build.
     pub shows_build: bool,
     /// Where the workers make their folders. No solver may read it.
+    #[serde(with = "any_path")]
     pub workspace: PathBuf,
     /// Changes whenever its judgement may.
     pub digest: String,
@@ -63,12 +67,15 @@ pub enum Afterwards {
 /// An input, with all else that a package says of it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Test {
+    #[serde(with = "any_path")]
     pub input: PathBuf,
     /// A file that does not exist stands for an empty one.
+    #[serde(with = "any_path")]
     pub answer: PathBuf,
     pub interactor_args: Vec<String>,
     pub solver_args: Vec<String>,
     /// A folder whose contents the solver finds in its own.
+    #[serde(with = "any_path")]
     pub files: Option<PathBuf>,
     pub worth: Worth,
 }

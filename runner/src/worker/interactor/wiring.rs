@@ -6,9 +6,17 @@
 //! accepted is played again through the relay.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use crate::record::{Played, Verdict};
 use crate::solver::Program;
+
+/// `RUNNER_WIRING=joined` joins every solver from its first match, to test that nothing changes.
+static FIRST: LazyLock<Wiring> =
+    LazyLock::new(|| match std::env::var("RUNNER_WIRING").as_deref() {
+        Ok("joined") => Wiring::Joined,
+        _ => Wiring::Relayed,
+    });
 
 /// With fewer turns than this, starting the programs costs more than the relay.
 const MANY_TURNS: u64 = 100;
@@ -25,7 +33,7 @@ pub(super) struct Wirings(HashMap<Vec<String>, Wiring>);
 
 impl Wirings {
     pub fn of(&self, program: &Program) -> Wiring {
-        self.0.get(&program.launch.command).copied().unwrap_or(Wiring::Relayed)
+        self.0.get(&program.launch.command).copied().unwrap_or(*FIRST)
     }
 
     /// Takes note of a match that was relayed.

@@ -150,6 +150,7 @@ impl<'a> Referee<'a> {
                 }
                 None => (self.face_outsider(test, dialogue)?, None),
             };
+            self.interactor.files.iter().try_for_each(crate::process::Stamp::check)?;
             played = after(played, this);
             match next {
                 Some(next) if played.verdict == Verdict::Ac => input = next.into(),
@@ -173,6 +174,11 @@ fn after(earlier: Played, last: Played) -> Played {
         cpu_ms: higher(earlier.cpu_ms, last.cpu_ms),
         wall_ms: higher(earlier.wall_ms, last.wall_ms),
         memory_kib: earlier.memory_kib.max(last.memory_kib),
+        memory_is_bound: if earlier.memory_kib > last.memory_kib {
+            earlier.memory_is_bound
+        } else {
+            last.memory_is_bound
+        },
         ..last
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use querent_core::host::{Outcome, Received, Status, Topic};
 
 use super::Referee;
-use crate::process::{Confinement, Ends, Keeper, Launch, Player, Relay, Report, Session, Stall};
+use crate::process::{Ends, Keeper, Launch, Player, Relay, Report, Session, Stall};
 use crate::record::{Played, Verdict};
 use crate::solver::Program;
 use crate::worker::interactor::convention::Ruling;
@@ -38,6 +38,7 @@ impl Referee<'_> {
         wiring: Wiring,
         dialogue: &mut Dialogue,
     ) -> Result<(Played, Option<Vec<u8>>)> {
+        program.files.check()?;
         let launch = self.solver_launch(program, test)?;
         let is_plain = pass == 2 && self.interactor.passes == Passes::Twice { interactive: false };
         let traffic_before = self.traffic(wiring)?;
@@ -68,8 +69,7 @@ impl Referee<'_> {
         let judged = |outcome: Outcome| {
             // The rules ask only whether it has made a query, to word their advice.
             let outcome = Outcome { queries: dialogue.solver_spoke.into(), ..outcome };
-            let confined = self.setup.confinement != Confinement::Off;
-            verdict::of_program(&outcome, &report, program, &self.setup.limits, confined)
+            verdict::of_program(&outcome, &report, program, &self.setup.limits)
         };
         let next = match ruling {
             Err(failure) => Next::End(failed("interactor", &failure)),
@@ -179,7 +179,9 @@ impl Referee<'_> {
     }
 
     fn keeper(&mut self) -> Result<Keeper> {
-        Ok(self.keeper.take().map_or_else(|| Keeper::new(self.setup.confinement), Ok)?)
+        let kept =
+            self.keeper.take().and_then(|mut keeper| keeper.check_alive().ok().map(|()| keeper));
+        Ok(kept.map_or_else(|| Keeper::new(self.setup.confinement), Ok)?)
     }
 
     fn start_interactor(&mut self, test: &Test, ends: Ends) -> Result<Session> {

@@ -1,0 +1,202 @@
+//! All that we make once and keep: builds, unpacked archives and generated tests.
+//!
+//! An entry is made in its final place, under a lock, because a build may write its own path into
+//! what it makes. Its receipt is written last, and lists what was made and what was read to make it.
+//! An entry that no longer fits its receipt is made again.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Once};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, At, FileError};
+use crate::hash::{digest, digest_file};
+use crate::process::{Stamp, create_private_folder, private_temporary_folder};
+use crate::words::any_path;
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+const KEEP_UNUSED: Duration = DAY.saturating_mul(30);
+/// Starts the name of an entry that only one run uses.
+const SINGLE_USE: &str = "once-";
+
+/// Our folder among the user's caches, canonical. It may be deleted at any time.
+pub fn folder() -> Result<&'static Path, String> {
+    static FOLDER: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| {
+        let advice = "XDG_CACHE_HOME can name another place for builds.";
+        let folder = files::user_folder("XDG_CACHE_HOME", ".cache");
+        let folder =
+            folder.ok_or_else(|| format!("there is no home folder for the cache\n{advice}"))?;
+        let created = create_private_folder(&folder).and_then(|()| folder.canonicalize());
+        let real = created.at("create", &folder).map_err(|error| format!("{error}\n{advice}"))?;
+        // Compilers and runtimes read other characters as separators, patterns or escapes.
+        let is_plain = |letter: char| letter.is_alphanumeric() || "/._- +@".contains(letter);
+        match real.to_str().is_some_and(|text| text.chars().all(is_plain)) {
+            true => Ok(real),
+            false => private_temporary_folder("querent-cache")
+                .map_err(|error| format!("{error}\n{advice}")),
+        }
+    });
+    FOLDER.as_deref().map_err(String::clone)
+}
+
+pub struct Entry(PathBuf);
+
+/// An entry that is complete.
+pub struct Made {
+    pub folder: PathBuf,
+    pub files: Stamp,
+    /// The files elsewhere that it was made from, each with its digest; `None` if they are unknown.
+    pub sources: Option<Vec<(PathBuf, String)>>,
+    /// Whether this very call made it.
+    pub is_fresh: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    made: Vec<Listed<(u64, SystemTime)>>,
+    /// With the paths that were tried in vain, since a file there would now be found first.
+    read: Option<Vec<Listed<Contents>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Listed<State>(#[serde(with = "any_path")] PathBuf, Option<State>);
+
+#[derive(PartialEq, Serialize, Deserialize)]
+enum Contents {
+    File(String),
+    Folder(String),
+}
+
+impl Entry {
+    pub fn new(key: &[&str]) -> Result<Self, String> {
+        Ok(Self(folder()?.join("builds").join(digest(key.iter().map(|part| part.as_bytes())))))
+    }
+
+    /// One that no other run shares.
+    pub fn single_use() -> Result<Self, String> {
+        let name = format!("{SINGLE_USE}{}", crate::plan::fresh_seed());
+        Ok(Self(folder()?.join("builds").join(name)))
+    }
+
+    /// Where its files are, or will be.
+    pub fn place(&self) -> PathBuf {
+        self.0.join("files")
+    }
+
+    /// Its folder, which `make` fills from nothing that is not in the key.
+    pub fn filled<E: From<FileError>>(
+        &self,
+        make: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<PathBuf, E> {
+        Ok(self.get_or_make(|folder| make(folder).map(|()| Some(Vec::new())))?.folder)
+    }
+
+    /// `make` fills a folder, and gives the paths elsewhere that it has read, if it knows them.
+    pub fn get_or_make<E: From<FileError>>(
+        &self,
+        make: impl FnOnce(&Path) -> Result<Option<Vec<PathBuf>>, E>,
+    ) -> Result<Made, E> {
+        // A cache that is read-only still serves.
+        let _ = File::open(&self.0).and_then(|entry| entry.set_modified(SystemTime::now()));
+        if let Some(made) = self.kept() {
+            return Ok(made);
+        }
+        static PRUNED: Once = Once::new();
+        PRUNED.call_once(|| prune(&self.0.with_file_name("")));
+        let lock = create_private_folder(&self.0).and_then(|()| File::create(self.0.join("lock")));
+        let lock = lock.and_then(|file| file.lock().map(|()| file));
+        let advised = |error| {
+            io::Error::other(format!("{error}\nXDG_CACHE_HOME can name another place for builds."))
+        };
+        let _lock = lock.map_err(advised).at("write in", &self.0)?;
+        if let Some(made) = self.kept() {
+            return Ok(made);
+        }
+        let (folder, began) = (self.place(), SystemTime::now());
+        let _ = (fs::remove_file(self.receipt()), fs::remove_dir_all(&folder));
+        fs::create_dir(&folder).at("create", &folder)?;
+        let read = make(&folder).inspect_err(|_| drop(fs::remove_dir_all(&folder)))?;
+        // What was saved meanwhile may not be what was read.
+        let is_newer = |path: &PathBuf| {
+            path.is_file()
+                && size_and_time(path)
+                    .is_some_and(|(_, time)| (began..SystemTime::now()).contains(&time))
+        };
+        let read = read.filter(|paths| !paths.iter().any(is_newer));
+        let walk = walkdir::WalkDir::new(&folder).into_iter().flatten();
+        let made = walk.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+        let receipt = Receipt {
+            made: made.map(|path| Listed(path.clone(), size_and_time(&path))).collect(),
+            read: read.map(|paths| {
+                paths.into_iter().map(|path| Listed(path.clone(), contents(&path))).collect()
+            }),
+        };
+        files::write(&self.receipt(), serde_json::to_vec(&receipt).at("write", &self.receipt())?)?;
+        Ok(Made { is_fresh: true, ..self.made(receipt) })
+    }
+
+    pub fn remove(self) {
+        // What is left is pruned later.
+        let _ = fs::remove_dir_all(&self.0);
+    }
+
+    fn receipt(&self) -> PathBuf {
+        self.0.join("receipt.json")
+    }
+
+    fn kept(&self) -> Option<Made> {
+        let receipt: Receipt = serde_json::from_slice(&fs::read(self.receipt()).ok()?).ok()?;
+        let place = self.place();
+        // A copy of the cache has receipts that speak of the original.
+        let is_whole = |Listed(path, then): &Listed<_>| {
+            path.starts_with(&place) && size_and_time(path) == *then
+        };
+        let is_current = |Listed(path, then): &Listed<_>| contents(path) == *then;
+        (place.is_dir()
+            && receipt.made.iter().all(is_whole)
+            && receipt.read.iter().flatten().all(is_current))
+        .then(|| self.made(receipt))
+    }
+
+    fn made(&self, Receipt { made, read }: Receipt) -> Made {
+        let file = |Listed(path, contents)| match contents {
+            Some(Contents::File(digest)) => Some((path, digest)),
+            _ => None,
+        };
+        Made {
+            folder: self.place(),
+            files: Stamp::of(made.into_iter().map(|listed| listed.0)),
+            sources: read.map(|read| read.into_iter().filter_map(file).collect()),
+            is_fresh: false,
+        }
+    }
+}
+
+fn size_and_time(path: &Path) -> Option<(u64, SystemTime)> {
+    let file = path.metadata().ok()?;
+    Some((file.len(), file.modified().ok()?))
+}
+
+fn contents(path: &Path) -> Option<Contents> {
+    if path.is_file() {
+        return digest_file(path).ok().map(Contents::File);
+    }
+    let names = files::entries(path).ok()?;
+    Some(Contents::Folder(digest(names.iter().map(|name| name.as_os_str().as_encoded_bytes()))))
+}
+
+fn prune(builds: &Path) {
+    for entry in fs::read_dir(builds).into_iter().flatten().flatten() {
+        let is_single_use = entry.file_name().to_string_lossy().starts_with(SINGLE_USE);
+        let used = entry.metadata().and_then(|folder| folder.modified());
+        if used.ok().and_then(|then| then.elapsed().ok())
+            > Some(if is_single_use { 2 * DAY } else { KEEP_UNUSED })
+        {
+            // Another run may be removing it too.
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
