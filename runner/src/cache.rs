@@ -12,10 +12,11 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{self, At, FileError};
-use crate::hash::{digest, digest_file};
-use crate::process::{Stamp, create_private_folder, private_temporary_folder};
-use crate::words::any_path;
+use crate::base::files::{self, At, FileError};
+use crate::base::hash::{digest, digest_file};
+use crate::base::words::any_path;
+use crate::model::fresh_seed;
+use crate::process::{Stamp, create_private_folder, file_state, private_temporary_folder};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const KEEP_UNUSED: Duration = DAY.saturating_mul(30);
@@ -77,7 +78,7 @@ impl Entry {
 
     /// One that no other run shares.
     pub fn single_use() -> Result<Self, String> {
-        let name = format!("{SINGLE_USE}{}", crate::plan::fresh_seed());
+        let name = format!("{SINGLE_USE}{}", fresh_seed());
         Ok(Self(folder()?.join("builds").join(name)))
     }
 
@@ -175,7 +176,7 @@ impl Entry {
     }
 }
 
-fn size_and_time(path: &Path) -> Option<(u64, SystemTime)> {
+pub fn size_and_time(path: &Path) -> Option<(u64, SystemTime)> {
     let file = path.metadata().ok()?;
     Some((file.len(), file.modified().ok()?))
 }
@@ -199,4 +200,13 @@ fn prune(builds: &Path) {
             let _ = fs::remove_dir_all(entry.path());
         }
     }
+}
+
+/// Changes when a file at or below these paths does. It reads none of them.
+pub fn state_of<'a>(paths: impl IntoIterator<Item = &'a Path>) -> String {
+    let mut text = String::new();
+    for (path, file) in paths.into_iter().flat_map(files::visible_files) {
+        text += &format!("{:?}", (path, file_state(&file)));
+    }
+    digest([text.as_bytes()])
 }

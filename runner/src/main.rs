@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    querent_runner::main()
+    querent_runner::cli::main()
 }

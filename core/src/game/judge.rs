@@ -1,6 +1,6 @@
 //! The referee against a solver that speaks text.
 
-use super::{Mouth, note};
+use super::{MessageWriter, note};
 use crate::host::{Host, Outcome, Status, Topic};
 use crate::referee::Referee;
 use crate::text::quote;
@@ -20,16 +20,16 @@ pub(crate) fn judge<P: Problem>(
     transcript: bool,
     host: &mut dyn Host,
 ) -> Outcome {
-    let mut mouth = Mouth::new(transcript);
+    let mut writer = MessageWriter::new(transcript);
     if P::MULTI_TEST {
-        mouth.send::<()>(host, Topic::JudgeSaid, "", &publics.len());
+        writer.send::<()>(host, Topic::JudgeSaid, "", &publics.len());
     }
     let mut input = Reader::from_host(host);
     for public in publics {
         referee.start_test(public);
-        mouth.send(input.host_and_message().0, Topic::JudgeSaid, "", public);
+        writer.send(input.host_and_message().0, Topic::JudgeSaid, "", public);
         while !referee.test_won() && !referee.failed() {
-            take_turn(&mut referee, public, &mut input, &mut mouth);
+            take_turn(&mut referee, public, &mut input, &mut writer);
         }
         if referee.failed() {
             return referee.finish(input.host_and_message().0);
@@ -53,19 +53,19 @@ fn take_turn<P: Problem>(
     referee: &mut Referee<P>,
     public: &P::Public,
     input: &mut Reader,
-    mouth: &mut Mouth,
+    writer: &mut MessageWriter,
 ) {
     input.start_message(P::longest_word(public));
     let message = read_message::<P>(input, public);
     let starved = input.starved();
     let (host, text) = input.host_and_message();
-    if mouth.transcript {
+    if writer.transcript {
         note(host, Topic::SolverSaid, text);
     }
     match message {
         Ok(Message::Query(query)) => {
             if let Some(reply) = referee.query(public, &query) {
-                mouth.send(host, Topic::JudgeSaid, "", &reply);
+                writer.send(host, Topic::JudgeSaid, "", &reply);
             }
         }
         Ok(Message::Answer(answer)) => referee.answer(public, &answer),

@@ -12,12 +12,12 @@ use crate::host::{Host, Topic};
 use crate::{Wire, Writer};
 
 /// Turns our own messages into text, for the other side and the transcript.
-struct Mouth {
+struct MessageWriter {
     line: Writer,
     transcript: bool,
 }
 
-impl Mouth {
+impl MessageWriter {
     fn new(transcript: bool) -> Self {
         let line = Writer::default();
         Self { line, transcript }

@@ -1,6 +1,6 @@
 //! A built-in strategy against the referee, with typed values.
 
-use super::Mouth;
+use super::MessageWriter;
 use crate::draw::Source;
 use crate::host::{Baton, Host, Outcome, Status, Topic};
 use crate::referee::Referee;
@@ -11,7 +11,7 @@ struct Direct<'a, 'r, P: Problem> {
     referee: &'a mut Referee<'r, P>,
     public: &'a P::Public,
     host: &'a mut dyn Host,
-    mouth: &'a mut Mouth,
+    writer: &'a mut MessageWriter,
     baton: &'a Baton,
 }
 
@@ -24,10 +24,10 @@ impl<P: Problem> Source for Direct<'_, '_, P> {
 impl<P: Problem> Counterpart<P> for Direct<'_, '_, P> {
     fn exchange(&mut self, query: &P::Query) -> Option<P::Reply> {
         self.baton.set(false);
-        self.mouth.record(self.host, Topic::SolverSaid, P::QUERY_MARK, query);
+        self.writer.record(self.host, Topic::SolverSaid, P::QUERY_MARK, query);
         let reply = self.referee.query(self.public, query);
         if let Some(reply) = &reply {
-            self.mouth.record(self.host, Topic::JudgeSaid, "", reply);
+            self.writer.record(self.host, Topic::JudgeSaid, "", reply);
         }
         self.baton.set(true);
         reply
@@ -42,21 +42,21 @@ pub(crate) fn play<P: Problem>(
     host: &mut dyn Host,
     baton: &Baton,
 ) -> Outcome {
-    let mut mouth = Mouth::new(transcript);
+    let mut writer = MessageWriter::new(transcript);
     if P::MULTI_TEST {
-        mouth.record::<()>(host, Topic::JudgeSaid, "", &publics.len());
+        writer.record::<()>(host, Topic::JudgeSaid, "", &publics.len());
     }
     for public in publics {
         referee.start_test(public);
-        mouth.record(host, Topic::JudgeSaid, "", public);
-        let mut direct = Direct { referee: &mut referee, public, host, mouth: &mut mouth, baton };
+        writer.record(host, Topic::JudgeSaid, "", public);
+        let mut direct = Direct { referee: &mut referee, public, host, writer: &mut writer, baton };
         baton.set(true);
         let solved = panics::catch(|| strategy.solve(public, &mut Judge::new(&mut direct)));
         let blame_strategy = baton.with_strategy();
         baton.set(false);
         match solved {
             Ok(Ok(answer)) if !referee.failed() => {
-                mouth.record(host, Topic::SolverSaid, P::ANSWER_MARK, &answer);
+                writer.record(host, Topic::SolverSaid, P::ANSWER_MARK, &answer);
                 referee.answer(public, &answer);
             }
             Ok(Err(Stop(Reason::GaveUp(reason)))) => {

@@ -1,6 +1,6 @@
 //! A built-in strategy against a judge that speaks text.
 
-use super::Mouth;
+use super::MessageWriter;
 use crate::draw::Source;
 use crate::host::{Baton, Host, Outcome, Status, Topic};
 use crate::strategy::{Counterpart, Reason};
@@ -12,7 +12,7 @@ const LONGEST_WORD: usize = 1 << 28;
 
 struct Remote<'a, 'h, P: Problem> {
     input: &'a mut Reader<'h>,
-    mouth: &'a mut Mouth,
+    writer: &'a mut MessageWriter,
     public: &'a P::Public,
     queries: u64,
     failure: Option<Outcome>,
@@ -28,8 +28,8 @@ impl<P: Problem> Counterpart<P> for Remote<'_, '_, P> {
     fn exchange(&mut self, query: &P::Query) -> Option<P::Reply> {
         self.queries += 1;
         let host = self.input.host_and_message().0;
-        self.mouth.send(host, Topic::SolverSaid, P::QUERY_MARK, query);
-        let reply = hear(self.input, self.mouth, |input| P::Reply::read(input, self.public));
+        self.writer.send(host, Topic::SolverSaid, P::QUERY_MARK, query);
+        let reply = hear(self.input, self.writer, |input| P::Reply::read(input, self.public));
         reply.map_err(|failure| self.failure = Some(failure)).ok()
     }
 }
@@ -40,14 +40,14 @@ pub(crate) fn solve<P: Problem>(
     host: &mut dyn Host,
     baton: &Baton,
 ) -> Result<Outcome, Outcome> {
-    let mut mouth = Mouth::new(transcript);
+    let mut writer = MessageWriter::new(transcript);
     let mut input = Reader::from_host(host);
     let mut outcome = Outcome::new(Status::Done, "");
-    for _ in 0..hear(&mut input, &mouth, input::read_count::<P>)? {
-        let public: P::Public = hear(&mut input, &mouth, Reader::read)?;
+    for _ in 0..hear(&mut input, &writer, input::read_count::<P>)? {
+        let public: P::Public = hear(&mut input, &writer, Reader::read)?;
         let mut remote = Remote {
             input: &mut input,
-            mouth: &mut mouth,
+            writer: &mut writer,
             public: &public,
             queries: 0,
             failure: None,
@@ -60,7 +60,7 @@ pub(crate) fn solve<P: Problem>(
             (Some(failure), _) => return Err(failure),
             (None, Ok(answer)) => {
                 let host = input.host_and_message().0;
-                mouth.send(host, Topic::SolverSaid, P::ANSWER_MARK, &answer);
+                writer.send(host, Topic::SolverSaid, P::ANSWER_MARK, &answer);
             }
             (None, Err(Stop(Reason::GaveUp(reason)))) => {
                 return Err(Outcome::new(Status::Rejected, format!("gave up: {reason}")));
@@ -75,14 +75,14 @@ pub(crate) fn solve<P: Problem>(
 /// Reads one of the judge's messages.
 fn hear<'h, T>(
     input: &mut Reader<'h>,
-    mouth: &Mouth,
+    writer: &MessageWriter,
     read: impl FnOnce(&mut Reader<'h>) -> Result<T, Fault>,
 ) -> Result<T, Outcome> {
     input.start_message(LONGEST_WORD);
     let value = read(input);
     let starved = input.starved();
     let (host, text) = input.host_and_message();
-    if mouth.transcript {
+    if writer.transcript {
         super::note(host, Topic::JudgeSaid, text);
     }
     value.map_err(|fault| match starved {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
 
-use super::wait_for_any;
+use super::{memory_file, wait_for_any};
 
 /// What is written waits in a queue, and goes out when we next read. So the replies to queries that
 /// came together share one system call, and a peer that writes much before it reads is no trouble.
@@ -38,6 +38,11 @@ impl Duplex {
         options.write(true).custom_flags(libc::O_NONBLOCK);
         let own = is_pipe.then(|| options.open(format!("/proc/self/fd/{}", output.as_raw_fd())));
         Self::new(input, Some(own.and_then(Result::ok).unwrap_or(output).into()))
+    }
+
+    /// For a peer that writes these bytes, and reads nothing.
+    pub fn scripted(bytes: &[u8]) -> io::Result<Self> {
+        Ok(Self::new(memory_file(bytes)?.into(), None))
     }
 
     pub fn write(&mut self, bytes: &[u8]) {

@@ -1,17 +1,17 @@
 //! What the rest of the runner needs of Unix files.
 
-use std::fs::{self, DirBuilder, Metadata};
+use std::fs::{self, DirBuilder, File, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::FileError;
-use crate::hash::digest_file;
-use crate::words::any_path;
-
 pub use std::os::unix::fs::symlink;
+
+use crate::base::files::FileError;
+use crate::base::hash::digest_file;
+use crate::base::words::any_path;
 
 pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
@@ -84,10 +84,10 @@ impl Stamp {
         match all.find(|&(index, path)| state(path) != self.states[index] && !is_equal(index, path))
         {
             None => Ok(()),
-            Some((_, path)) => Err(format!(
+            Some((_, path)) => bail!(
                 "{} was changed or removed during the run. Run the command again",
                 path.display()
-            )),
+            ),
         }
     }
 }
@@ -95,4 +95,14 @@ impl Stamp {
 /// A backup's hard link or a new mode changes nothing that a program reads.
 fn state(path: &Path) -> Option<(u64, u64, i64, i64)> {
     path.metadata().ok().map(|file| (file.len(), file.ino(), file.mtime(), file.mtime_nsec()))
+}
+
+/// A file with no name, to be read from its start.
+pub fn memory_file(contents: &[u8]) -> io::Result<File> {
+    // Confinement denies memory files, and `runner solve` may itself be a confined solver.
+    let file = match rustix::fs::memfd_create("querent", rustix::fs::MemfdFlags::CLOEXEC) {
+        Ok(file) => File::from(file),
+        Err(_) => tempfile::tempfile()?,
+    };
+    std::os::unix::fs::FileExt::write_all_at(&file, contents, 0).map(|()| file)
 }

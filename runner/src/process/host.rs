@@ -1,11 +1,10 @@
 //! What the machine must offer, and the ways in which it, and not a program, can be at fault.
 
-use std::fmt;
-use std::fs;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::OnceLock;
+use std::{fmt, fs};
 
 use rustix::process::{Resource, Rlimit, getrlimit, getuid, setrlimit};
 use serde::{Deserialize, Serialize};
@@ -81,11 +80,11 @@ pub fn check_host(caps: Caps, jobs: usize) -> Result<(), String> {
     ];
     for (resource, flag, needed, unit) in needs {
         if let Some(limit) = getrlimit(resource).current.filter(|&limit| limit < needed) {
-            return Err(format!(
+            bail!(
                 "`ulimit {flag}` is {}, so a right program could fail here\nRaise it to at least {}.",
                 limit / unit,
                 needed.div_ceil(unit)
-            ));
+            );
         }
     }
     Ok(())
@@ -98,10 +97,10 @@ fn check_proc() -> Result<(), String> {
     let is_missing = |file: &&str| tree::read(format!("/proc/{id}/task/{id}/{file}")).is_none();
     match MISSING.get_or_init(|| ["stat", "status", "children"].into_iter().find(is_missing)) {
         None => Ok(()),
-        Some(file) => Err(format!(
+        Some(file) => bail!(
             "cannot read /proc/PID/task/TID/{file}, without which no limit can be enforced\nMount \
              /proc, on a kernel that has CONFIG_PROC_CHILDREN."
-        )),
+        ),
     }
 }
 

@@ -9,15 +9,16 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Sandbox, Trouble};
-use crate::words::any_path;
+use crate::base::words::any_path;
+use crate::model::{FILES_MIB, Limits};
 
 /// The most processes and threads that a program may have at once.
 pub const MAX_TASKS: usize = 256;
 
 /// A program to run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
-    /// The absolute path of the executable, then its arguments, as [words](crate::words::word).
+    /// The absolute path of the executable, then its arguments, as [words](words::word).
     pub command: Vec<String>,
     /// The whole environment. `HOME` and `TMPDIR` default to the working folder.
     pub env: Vec<(String, String)>,
@@ -38,7 +39,7 @@ impl Launch {
 }
 
 /// The limits that a keeper enforces, over the program and all its descendants.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Caps {
     pub cpu: Duration,
     pub memory_bytes: u64,
@@ -47,7 +48,7 @@ pub struct Caps {
 }
 
 /// How a program ended. None of its processes is left by the time this is known.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Ending {
     pub exit: Exit,
     pub breach: Option<Breach>,
@@ -64,11 +65,12 @@ pub struct Ending {
 }
 
 /// The end of a main process.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     Code(i32),
     Signal(i32),
     /// We killed it.
+    #[default]
     Stopped,
 }
 
@@ -79,6 +81,12 @@ pub enum Breach {
     Memory,
     Tasks,
     Disk,
+}
+
+impl Limits {
+    pub fn caps(&self) -> Caps {
+        Caps { cpu: self.cpu(), memory_bytes: self.memory << 20, file_bytes: FILES_MIB << 20 }
+    }
 }
 
 impl Ending {

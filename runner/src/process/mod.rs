@@ -20,7 +20,6 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("the runner needs Linux; on Windows use WSL 2, and on macOS a virtual machine");
 
-mod board;
 mod confine;
 mod duplex;
 mod filesystem;
@@ -33,14 +32,14 @@ mod roles;
 mod session;
 mod signals;
 mod sleep;
+mod status;
 mod tree;
 
-pub use board::Board;
 pub use confine::{Confinement, Sandbox, Secrets, check_confinement, denial_hint};
 pub use duplex::Duplex;
 pub use filesystem::{
-    Stamp, create_private_folder, file_state, is_executable, make_executable, own_output_files,
-    private_temporary_folder, symlink,
+    Stamp, create_private_folder, file_state, is_executable, make_executable, memory_file,
+    own_output_files, private_temporary_folder, symlink,
 };
 pub use host::{Trouble, check_host, is_cramped, raise_soft_limits};
 pub use keeper::{Keeper, keep};
@@ -48,6 +47,7 @@ pub use launch::{Breach, Caps, Ending, Exit, Launch, MAX_TASKS};
 pub use link::{Link, wait_for_any};
 pub use placement::Placement;
 pub use roles::{OWN_EXECUTABLE, Role, become_worker, release_stdout};
-pub use session::{Ends, Player, Relay, Report, Session, Stall};
+pub use session::{Conduct, Ends, Outsider, Player, Relay, Session, Stall};
 pub use signals::{TICK, catch_interrupt, interrupted};
+pub use status::WorkerStatus;
 pub use tree::{Process, own_cpu_time};

@@ -6,8 +6,9 @@ use super::leaderboard::cell;
 use super::points::Points;
 use super::style::plain;
 use super::{Reporter, Standing, Standings};
-use crate::record::Verdict;
-use crate::{Result, files, scoring};
+use crate::Result;
+use crate::base::files;
+use crate::model::{Verdict, scoring};
 
 /// A spreadsheet takes a cell that starts with one of these as a formula. Tabs and returns would do
 /// too, but they are spelt out.

@@ -12,9 +12,7 @@ use super::compare::Comparison;
 use super::standings::Failure;
 use super::{Reporter, Standing, Standings};
 use crate::Result;
-use crate::catalog::manifest::Params;
-use crate::plan::Place;
-use crate::record::{Record, Verdict};
+use crate::model::{Params, Place, Record, Verdict};
 
 /// Lines are written in blocks, but a slow run's reader should not wait for a block to fill.
 const FLUSH_EVERY: Duration = Duration::from_millis(20);
@@ -101,7 +99,7 @@ impl Reporter for Json {
         // A transcript that was kept for another format changes nothing here.
         let mut record = Cow::Borrowed(record);
         if !self.transcripts && !record.played.transcript.is_empty() {
-            record.to_mut().played.transcript.clear();
+            record.to_mut().played.transcript.0.clear();
         }
         write(&mut self.out, &MatchLine { record: &record, replay })?;
         if self.flushed.elapsed() > FLUSH_EVERY {
@@ -123,7 +121,7 @@ impl Reporter for Json {
 
 impl<'a> SummaryLine<'a> {
     fn new(row: &'a Standing, standings: &'a Standings) -> Self {
-        let (summary, sweep) = (row.summary, &standings.results.summaries.sweep);
+        let (summary, sweep) = (row.summary, &standings.results.sweep);
         let points = sweep.solvers.get(row.name).into_iter().flatten();
         let sweep = points.map(|(params, summary)| SweepPoint {
             params,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::style::{self, BAD, BOLD, DIM, GOOD, plain};
 use super::{Standing, Standings, Table};
-use crate::record::Verdict;
+use crate::model::Verdict;
 
 /// Up to this many solvers, groups and comparisons have tables of their own.
 pub(super) const FEW_SOLVERS: usize = 8;

@@ -7,6 +7,7 @@ mod html;
 mod json;
 mod leaderboard;
 mod points;
+mod problem;
 mod progress;
 mod standings;
 pub mod style;
@@ -15,61 +16,23 @@ mod sweep;
 mod table;
 mod terminal;
 
-use std::collections::BTreeMap;
 use std::io;
-
-use serde::{Deserialize, Serialize};
 
 pub use gradebook::Gradebook;
 pub use html::Html;
 pub use json::Json;
-pub use progress::Progress;
+pub use problem::write_problem;
+pub use progress::{Stderr, aside};
 pub use standings::{Results, Standing, Standings};
-pub use summary::{Summaries, Summary};
+pub use summary::Summary;
 pub use sweep::{Curves, Sweep};
 pub use table::Table;
 pub use terminal::{Terminal, write_failure, write_transcript};
 
-use crate::catalog::manifest::Scoring;
-use crate::limits::Limits;
-use crate::plan::Place;
-use crate::record::Record;
-use crate::{Result, Status};
-
-/// What a report says about a run beside its records.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Heading {
-    pub problem: String,
-    pub title: String,
-    pub limits: Limits,
-    /// The cases in words, with their seed.
-    pub cases: String,
-    pub scoring: Vec<Scoring>,
-}
-
-/// The matches of the whole run, of which a report may get only some.
-#[derive(Debug, Clone)]
-pub struct Scope {
-    pub solvers: Vec<String>,
-    /// What could not be played, and why.
-    pub skipped: Vec<(String, String)>,
-    pub cases: usize,
-    /// How many cases each scored group of the run has when it is whole.
-    pub group_sizes: BTreeMap<String, usize>,
-    pub stop_at_failure: bool,
-}
-
-/// How many of these cases each scored group has, if any.
-pub fn group_sizes<'a>(
-    heading: &Heading,
-    cases: impl IntoIterator<Item = &'a str>,
-) -> BTreeMap<String, usize> {
-    let mut sizes = BTreeMap::new();
-    for group in cases.into_iter().filter_map(|case| summary::group_of(case, &heading.scoring)) {
-        *sizes.entry(heading.scoring[group].name.clone()).or_default() += 1;
-    }
-    sizes
-}
+use crate::Result;
+use crate::base::notice::Progress;
+use crate::model::{Grades, Place, Record, Status};
+use crate::run::{Heading, Scope};
 
 pub trait Reporter {
     /// Takes each record in the run's order. `replay` gives the command that plays it again.
@@ -86,12 +49,6 @@ pub struct Report {
     baseline: Option<usize>,
     progress: Progress,
     reporters: Vec<Box<dyn Reporter>>,
-}
-
-pub struct Ending {
-    pub status: Status,
-    /// Matches of the scope that had no record.
-    pub missing: usize,
 }
 
 impl Report {
@@ -116,10 +73,11 @@ impl Report {
         Ok(self.reporters.iter_mut().try_for_each(|format| format.record(place, record, replay))?)
     }
 
-    pub fn finish(mut self) -> Result<Ending> {
-        self.progress.clear();
+    /// Takes each solver's grades. Gives the exit status, and how many matches had no record.
+    pub fn finish(mut self, grades: &[Grades]) -> Result<(Status, usize)> {
+        drop(self.progress);
         let (standings, skipped) =
-            (self.results.standings(self.baseline), &self.results.scope.skipped);
+            (self.results.standings(grades, self.baseline), &self.results.scope.skipped);
         // One format's failure must not cost the others.
         let written: Vec<_> =
             self.reporters.iter_mut().map(|format| format.finish(&standings)).collect();
@@ -133,9 +91,9 @@ impl Report {
             style::error(format_args!("{name}: {fault}"));
         }
         let status = match skipped.is_empty() && faults.is_empty() {
-            true => self.results.summaries.status(),
+            true => standings.rows.iter().map(|row| row.summary.status()).max().unwrap_or_default(),
             false => Status::CouldNotJudge,
         };
-        Ok(Ending { status, missing: standings.missing() })
+        Ok((status, standings.missing()))
     }
 }

@@ -1,50 +1,67 @@
-//! A progress bar on stderr, which shows only on a terminal.
+//! Notes and progress bars on stderr. A bar shows only on a terminal.
 
-use std::time::Duration;
+use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-/// It vanishes when the last clone is dropped.
-#[derive(Clone)]
-pub struct Progress(ProgressBar);
+use super::style;
+use crate::base::notice::{Gauge, Listener};
 
-impl Progress {
-    pub fn new(activity: &'static str, total: usize) -> Self {
-        Self::start(activity, total, "{prefix} [{bar:30}] {pos}/{len}, {eta} left {wide_msg}")
+/// The least time between lines of progress in a log.
+const LOG_EVERY: Duration = Duration::from_secs(2);
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+pub struct Stderr;
+
+struct Bar {
+    bar: ProgressBar,
+    /// Without a terminal: when a status was last written, and the one that waits for its turn.
+    log: Mutex<(Instant, Option<String>)>,
+}
+
+/// Takes the bars off the screen while something is printed.
+pub fn aside<T>(print: impl FnOnce() -> T) -> T {
+    BARS.suspend(print)
+}
+
+impl Listener for Stderr {
+    fn note(&self, message: &str) {
+        style::say(style::BOLD, "note", message);
     }
 
-    /// A count of matches whose total is not known.
-    pub fn endless(activity: &'static str) -> Self {
-        Self::start(activity, 0, "{prefix}: {human_pos} matches in {elapsed}  {wide_msg}")
-    }
-
-    fn start(activity: &'static str, total: usize, template: &str) -> Self {
-        let style = ProgressStyle::with_template(template);
-        let bar = ProgressBar::new(total as u64)
+    fn begin(&self, activity: &'static str, total: Option<usize>) -> Box<dyn Gauge> {
+        let style = ProgressStyle::with_template(match total {
+            Some(_) => "{prefix} [{bar:30}] {pos}/{len}, {eta} left {wide_msg}",
+            None => "{prefix}: {human_pos} matches in {elapsed}  {wide_msg}",
+        });
+        let bar = BARS
+            .add(ProgressBar::new(total.unwrap_or(0) as u64))
             .with_style(style.expect("the template is valid").progress_chars("=> "))
             .with_prefix(activity)
             .with_finish(ProgressFinish::AndClear);
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(200));
         }
-        Self(bar)
+        Box::new(Bar { bar, log: Mutex::new((Instant::now(), None)) })
+    }
+}
+
+impl Gauge for Bar {
+    fn advance(&self) {
+        self.bar.inc(1);
+        let (written, waiting) = &mut *self.log.lock().expect("no holder panics");
+        if let Some(status) = waiting.take_if(|_| written.elapsed() >= LOG_EVERY) {
+            *written = Instant::now();
+            Stderr.note(&status);
+        }
     }
 
-    pub fn advance(&self) {
-        self.0.inc(1);
-    }
-
-    /// The bar itself, for a caller that measures progress in its own way.
-    pub fn bar(&self) -> &ProgressBar {
-        &self.0
-    }
-
-    /// Takes the bar off the screen while something is printed.
-    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        self.0.suspend(print)
-    }
-
-    pub fn clear(&self) {
-        self.0.finish_and_clear();
+    fn show(&self, status: String) {
+        match self.bar.is_hidden() {
+            true => self.log.lock().expect("no holder panics").1 = Some(status),
+            false => self.bar.set_message(status),
+        }
     }
 }

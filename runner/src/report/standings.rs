@@ -1,18 +1,15 @@
 //! Where each solver ends up: its points, its rank, and how it compares.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::compare::{Comparison, Cost};
 use super::points::{Points, Scored};
-use super::summary::group_of;
-use super::{Heading, Scope, Summaries, Summary, Sweep};
-use crate::Status;
-use crate::plan::Place;
-use crate::record::{Record, Verdict};
-use crate::scoring;
+use super::{Summary, Sweep};
+use crate::model::{Grades, Place, Record, Status, Verdict};
+use crate::run::{Heading, Scope};
 
 /// The most of a first failure's message that is kept for each solver.
 const MESSAGE_LETTERS: usize = 300;
@@ -21,15 +18,16 @@ const MESSAGE_LETTERS: usize = 300;
 pub struct Results {
     pub heading: Heading,
     pub scope: Scope,
-    pub summaries: Summaries,
+    pub sweep: Sweep,
     tracks: Vec<Track>,
     /// The summary of whoever was not played.
     nothing: Summary,
 }
 
-/// What a solver's [`Summary`] does not hold.
+/// What is kept of one solver.
 #[derive(Default)]
 struct Track {
+    summary: Summary,
     costs: Vec<Cost>,
     /// Matches in each group, by its position in the scoring.
     in_groups: BTreeMap<usize, usize>,
@@ -80,20 +78,17 @@ pub struct Standing<'a> {
 
 impl Results {
     pub fn new(heading: Heading, scope: Scope) -> Self {
-        let mut summaries = Summaries::new(heading.scoring.clone());
-        summaries
-            .solvers
-            .extend(scope.solvers.iter().map(|name| (name.clone(), Summary::default())));
         let tracks = scope.solvers.iter().map(|_| Track::default()).collect();
-        Self { heading, scope, summaries, tracks, nothing: Summary::default() }
+        Self { heading, scope, sweep: Sweep::default(), tracks, nothing: Summary::default() }
     }
 
     pub fn add(&mut self, place: Place, record: &Record) {
-        self.summaries.add(record);
+        self.sweep.add(record);
         let (played, has_rivals) = (&record.played, self.tracks.len() > 1);
         let track = &mut self.tracks[place.solver];
+        track.summary.add(&record.case, played);
         let is_judged = played.verdict != Verdict::Je;
-        if let Some(group) = group_of(&record.case, &self.heading.scoring).filter(|_| is_judged) {
+        if let Some(group) = self.heading.scoring.group_of(&record.case).filter(|_| is_judged) {
             *track.in_groups.entry(group).or_default() += 1;
         }
         if played.verdict == Verdict::Ac && has_rivals {
@@ -110,19 +105,21 @@ impl Results {
         if self.scope.stop_at_failure
             && played.verdict.is_solvers_failure()
             && track.stop.is_none()
-            && !scoring::ignores(&self.heading.scoring, &record.case)
+            && !self.heading.scoring.ignores(&record.case)
         {
             track.stop = Some((place.case, record.case.clone()));
         }
     }
 
     /// `baseline` is a solver's position. By default it is the best solver.
-    pub fn standings(&self, baseline: Option<usize>) -> Standings<'_> {
-        let has_scores = !self.heading.scoring.is_empty()
-            || self.summaries.solvers.values().any(|it| it.has_own_scores);
+    pub fn standings(&self, grades: &[Grades], baseline: Option<usize>) -> Standings<'_> {
+        let has_scores = self.heading.scoring.root().is_some()
+            || self.tracks.iter().any(|it| it.summary.has_own_scores);
+        let listed = self.heading.scoring.listed();
         let by_mean = has_scores && self.scope.group_sizes.is_empty();
-        let mut rows: Vec<_> =
-            (0..self.tracks.len()).map(|solver| self.standing(solver, by_mean)).collect();
+        let mut rows: Vec<_> = (0..self.tracks.len())
+            .map(|solver| self.standing(solver, &grades[solver], &listed, by_mean))
+            .collect();
         rows.sort_by(Standing::order);
         for row in 0..rows.len() {
             let is_tied = row > 0 && rows[row - 1].order(&rows[row]).is_eq();
@@ -160,9 +157,15 @@ impl Results {
         Standings { results: self, rows, baseline }
     }
 
-    fn standing(&self, position: usize, by_mean: bool) -> Standing<'_> {
+    fn standing(
+        &self,
+        position: usize,
+        grades: &Grades,
+        listed: &BTreeSet<usize>,
+        by_mean: bool,
+    ) -> Standing<'_> {
         let (name, track) = (&self.scope.solvers[position], &self.tracks[position]);
-        let (summary, scoring) = (&self.summaries.solvers[name], &self.heading.scoring);
+        let (summary, scoring) = (&track.summary, &self.heading.scoring);
         let first_failure = track.first_failure.as_ref();
         let unplayed = self.scope.cases.saturating_sub(summary.matches());
         let stop = track.stop.as_ref().filter(|(position, _)| position + 1 == summary.matches());
@@ -170,13 +173,13 @@ impl Results {
         let unjudged = summary.verdicts.get(&Verdict::Je).copied().unwrap_or(0);
 
         let stop = stop.filter(|_| unjudged == 0);
-        let stopped_in = stop.and_then(|(_, case)| group_of(case, scoring));
-        let judged = scoring.iter().enumerate().filter_map(|(index, group)| {
+        let stopped_in = stop.and_then(|(_, case)| scoring.group_of(case));
+        let judged = scoring.groups().enumerate().filter_map(|(index, group)| {
             let size = self.scope.group_sizes.get(&group.name)?;
-            Some((group, track.in_groups.get(&index) >= Some(size) || stopped_in == Some(index)))
+            Some((index, track.in_groups.get(&index) >= Some(size) || stopped_in == Some(index)))
         });
-        let Scored { groups, total: score, merit, fault } = match (by_mean, stop) {
-            (false, _) => Scored::new(summary, scoring, &Vec::from_iter(judged), stop.is_some()),
+        let Scored { groups, total: score, merit } = match (by_mean, stop) {
+            (false, _) => Scored::new(grades, scoring, listed, judged, stop.is_some()),
             (true, Some(_)) => Scored::mean(summary, scoring, self.scope.cases, false),
             (true, None) => Scored::mean(
                 summary,
@@ -187,7 +190,7 @@ impl Results {
         };
         Standing {
             merit,
-            fault,
+            fault: grades.fault.clone(),
             position,
             name,
             rank: 0,
@@ -215,7 +218,7 @@ impl Standings<'_> {
 
     /// The sweep, with only the solvers at the top.
     pub fn sweep_of_best(&self, solvers: usize) -> Sweep {
-        let sweep = &self.results.summaries.sweep;
+        let sweep = &self.results.sweep;
         let swept = self.rows.iter().filter_map(|row| sweep.solvers.get_key_value(row.name));
         let best = swept.take(solvers).map(|(name, points)| (name.clone(), points.clone()));
         Sweep { solvers: best.collect(), limits: sweep.limits.clone() }

@@ -5,7 +5,9 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::record::{Verdict, escape_lines};
+use super::aside;
+use crate::base::words::escape_lines;
+use crate::model::Verdict;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -42,21 +44,12 @@ pub fn wrap(text: &str, indent: &str) -> String {
     textwrap::fill(&plain(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
-/// "1 case", "2 cases".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 pub fn error(message: impl Display) {
     say(BAD, "error", message);
 }
 
-pub fn note(message: impl Display) {
-    say(BOLD, "note", message);
-}
-
-fn say(style: Style, label: &str, message: impl Display) {
+pub(super) fn say(style: Style, label: &str, message: impl Display) {
     let text = escape_lines(&message.to_string()).replace('\n', "\n  ");
     // With stderr closed there is nobody to tell.
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}");
+    let _ = aside(|| writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}"));
 }

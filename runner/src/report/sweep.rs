@@ -8,8 +8,7 @@ use indexmap::IndexMap;
 use super::chart::Chart;
 use super::style::BAD;
 use super::{Summary, Table};
-use crate::catalog::manifest::Params;
-use crate::record::Record;
+use crate::model::{Params, Record};
 
 /// The records that carry parameters, by solver and by the values of those.
 #[derive(Debug, Clone, Default)]
@@ -35,7 +34,7 @@ impl Sweep {
             return;
         }
         let points = self.solvers.entry(record.solver.clone()).or_default();
-        points.entry(record.params.clone()).or_default().add(record, &[]);
+        points.entry(record.params.clone()).or_default().add(&record.case, &record.played);
         if let Some(limit) = record.played.query_limit {
             let lowest = self.limits.entry(record.params.clone()).or_insert(limit);
             *lowest = limit.min(*lowest);

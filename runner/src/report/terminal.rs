@@ -5,10 +5,11 @@ use std::io::{self, BufWriter, Write};
 
 use super::leaderboard::{self, FEW_SOLVERS};
 use super::style::{self, BOLD, DIM, plain};
-use super::{Heading, Progress, Reporter, Scope, Standings};
+use super::{Reporter, Standings, aside};
 use crate::Result;
-use crate::plan::Place;
-use crate::record::{Played, Record, Verdict};
+use crate::base::words::count;
+use crate::model::{Place, Played, Record, Verdict};
+use crate::run::{Heading, Scope};
 
 /// How much of a failure's dialogue, and of its stderr, is shown unasked.
 const LAST_LINES: usize = 4;
@@ -17,7 +18,6 @@ const LAST_STDERR_LINES: usize = 8;
 const SWEPT_SOLVERS: usize = 4;
 
 pub struct Terminal {
-    progress: Progress,
     transcripts: bool,
     is_crowd: bool,
     /// Only a solver's first failure of each kind is told in full; in a crowd, only the run's.
@@ -31,19 +31,12 @@ fn stdout() -> impl Write {
 
 impl Terminal {
     /// Prints the heading. With `transcripts`, every match is shown with its whole dialogue.
-    pub fn new(
-        heading: &Heading,
-        scope: &Scope,
-        progress: Progress,
-        transcripts: bool,
-    ) -> io::Result<Self> {
+    pub fn new(heading: &Heading, scope: &Scope, transcripts: bool) -> io::Result<Self> {
         let (problem, title) = (plain(&heading.problem), plain(&heading.title));
         let about = style::wrap(&format!("{}; limits: {}", heading.cases, heading.limits), "");
-        progress.aside(|| {
-            writeln!(anstream::stdout(), "{BOLD}{problem}: {title}{BOLD:#}\n{about}\n")
-        })?;
+        aside(|| writeln!(anstream::stdout(), "{BOLD}{problem}: {title}{BOLD:#}\n{about}\n"))?;
         let is_crowd = scope.solvers.len() > FEW_SOLVERS;
-        Ok(Self { progress, transcripts, is_crowd, told: HashSet::new(), untold: 0 })
+        Ok(Self { transcripts, is_crowd, told: HashSet::new(), untold: 0 })
     }
 }
 
@@ -61,7 +54,7 @@ impl Reporter for Terminal {
             self.untold += usize::from(!matches!(verdict, Verdict::Ac | Verdict::Ce));
             return Ok(());
         }
-        self.progress.aside(|| {
+        aside(|| {
             let mut out = stdout();
             let replay = (!matches!(verdict, Verdict::Ac | Verdict::Ce)).then(replay);
             write_failure(&mut out, record, replay.as_deref(), self.transcripts)?;
@@ -73,7 +66,7 @@ impl Reporter for Terminal {
     fn finish(&mut self, standings: &Standings) -> Result<()> {
         let mut out = stdout();
         if self.untold > 0 {
-            let more = style::count(self.untold, "more failure");
+            let more = count(self.untold, "more failure");
             writeln!(out, "{DIM}{more} of the same kinds; --html and --json show them.{DIM:#}\n")?;
         }
         write_sweep(&mut out, standings)?;
@@ -83,7 +76,7 @@ impl Reporter for Terminal {
 }
 
 fn write_sweep(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
-    let sweep = &standings.results.summaries.sweep;
+    let sweep = &standings.results.sweep;
     if sweep.solvers.len() <= FEW_SOLVERS {
         return sweep.write(out);
     }
@@ -111,7 +104,7 @@ pub fn write_failure(
     }
     let shown = |length: usize, last: usize| if whole { 0 } else { length.saturating_sub(last) };
     if whole {
-        write_transcript(out, transcript, "")?;
+        write_transcript(out, &transcript.0, "")?;
     }
     for line in message.lines() {
         // A compiler's lines point at each other's columns.
@@ -122,7 +115,7 @@ pub fn write_failure(
     }
     if !whole && !transcript.is_empty() {
         writeln!(out, "  {DIM}the dialogue ends (< judge, > solver):{DIM:#}")?;
-        write_transcript(out, &transcript[shown(transcript.len(), LAST_LINES)..], "    ")?;
+        write_transcript(out, &transcript.0[shown(transcript.0.len(), LAST_LINES)..], "    ")?;
     }
     let stderr: Vec<_> = stderr.lines().collect();
     if !stderr.is_empty() {

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use querent_runner::plan::Stream;
+use querent_runner::model::Stream;
 use serde_json::Value;
 
 use crate::support::{Desk, Ran, fixture, repository};

@@ -65,3 +65,34 @@ fn a_run_reads_the_same_however_it_was_saved() {
     let report = desk.run("report run --json");
     assert_eq!((report.stdout, report.stderr.as_str()), (played.stdout, ""));
 }
+
+/// Each `summaries.jsonl` is what the release that stored the run printed for it.
+#[test]
+fn every_run_in_format_1_has_the_figures_that_its_own_release_gave() {
+    for run in ["suite", "sweep", "package", "groups", "stopped", "part", "graded"] {
+        let now = report(&Desk::new(), run, "--json").lines("summary");
+        let then =
+            std::fs::read_to_string(fixture("stored/format-1").join(run).join("summaries.jsonl"));
+        let then: Vec<Value> =
+            then.unwrap().lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+        assert_eq!(now.len(), then.len());
+        for (now, then) in now.iter().zip(then) {
+            let mut figures = then.as_object().unwrap().iter().filter(|(_, it)| !it.is_null());
+            assert_eq!(figures.find(|&(key, figure)| now[key] != *figure), None, "{run}: {now}");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_manifest_in_format_1_and_a_library_of_abi_1_play_as_they_did() {
+    let desk = Desk::new();
+    let archive = std::fs::File::open(fixture("stored/plugin-abi-1.zip")).unwrap();
+    zip::ZipArchive::new(archive).unwrap().extract(desk.path("")).unwrap();
+    let ran = desk.run("play guess --json").exits(0);
+    let queries = [&["4"][..], &["10"; 20], &["1", "10", "10", "4", "4", "4"]].concat();
+    assert_eq!(each(&ran.lines("match"), "queries"), queries);
+    assert_eq!(figures(&ran.lines("summary")[0], &["score", "max_score"]), json!([107.0, 107.5]));
+    assert_eq!(desk.run("gen guess --case all/uniform-3").stdout, "1000 254\n");
+    desk.run("check guess --mutations 50").exits(0);
+}

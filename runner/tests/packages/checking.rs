@@ -60,7 +60,7 @@ fn validators_accept_the_tests_and_reject_the_invalid_inputs() {
     let desk =
         icpc(MODERN, KATTIS, &["invalid_input/low", "secret/a", "secret/b", "invalid_input/high"]);
     desk.write("p/input_validators/most.sh", "read n; [ $n -le ${1:-2} ] && exit 42");
-    assert_eq!(findings(&desk), ["invalid_input/low", "secret/b"]);
+    assert_eq!(findings(&desk), ["secret/b", "invalid_input/low"]);
     desk.write("p/data/secret/b.yaml", "input_validator_args: {most: [3]}");
     desk.write("p/data/invalid_input/low.in", "x\n");
     desk.run("check p").exits(0).says("4 inputs valid");

@@ -7,6 +7,7 @@ mod lone;
 mod polygon;
 mod refusals;
 mod scores;
+mod stress;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;

@@ -29,7 +29,7 @@ fn an_icpc_package_is_refused_by_naming_the_cause() {
     play(&icpc(MODERN, KATTIS, &["sample/1"]), DOUBLE).exits(0).says("only samples");
     let desk = icpc(MODERN, KATTIS, &["secret/1"]);
     desk.run("play p double.sh --query-limit 5").exits(2).says("counts the queries itself");
-    desk.run("play p double.sh --cases 5").exits(2).says("only its own tests");
+    desk.run("play p double.sh --cases 5").exits(2).says("has no generator");
 }
 
 #[test]
@@ -87,12 +87,4 @@ fn a_zip_that_leads_out_or_is_too_large_is_refused() {
         bytes[at + 24..at + 28].copy_from_slice(&(3u32 << 30).to_le_bytes());
     }
     refused(bytes, "over 4 GiB");
-}
-
-#[test]
-fn stress_says_why_it_takes_no_package() {
-    icpc(MODERN, KATTIS, &["secret/1"])
-        .run("stress p double.sh")
-        .exits(2)
-        .says("needs a generator");
 }

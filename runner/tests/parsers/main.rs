@@ -7,13 +7,13 @@ mod targets;
 use std::fs;
 use std::path::Path;
 
-use querent_runner::plan::Stream;
+use querent_runner::model::Stream;
 
 const DAMAGED_COPIES: usize = 60;
 
 fn replay(name: &str, target: fn(&[u8])) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/parsers/cases").join(name);
-    let cases = querent_runner::files::entries(&folder).unwrap();
+    let cases = querent_runner::base::files::entries(&folder).unwrap();
     assert!(!cases.is_empty());
     for path in cases {
         let (case, mut draws) = (fs::read(&path).unwrap(), Stream::new(0));

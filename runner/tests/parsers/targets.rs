@@ -6,10 +6,12 @@ use std::fs;
 use querent_core::abi::Library;
 use querent_core::host::{Operation, Request, Status};
 use querent_core::testing::{Played, Script};
-use querent_runner::catalog::{self, Manifest};
-use querent_runner::export::latex;
-use querent_runner::plan::sweep::{self, Values};
-use querent_runner::plugin::Location;
+use querent_runner::build::plugin::Location;
+use querent_runner::formats;
+use querent_runner::formats::manifest::Manifest;
+use querent_runner::model::Folder;
+use querent_runner::run::plan::sweep::{self, Values};
+use querent_runner::tools::export::latex;
 
 /// Starts each file of a case that is a folder, and is followed by a line with its name.
 const FILE_MARK: &str = "\n==> ";
@@ -19,7 +21,7 @@ fn problem_and_rest(data: &[u8]) -> Option<(Library, &str, &[u8])> {
     let (line, rest) = data.split_at(data.iter().position(|&byte| byte == b'\n')?);
     let line = str::from_utf8(line).ok()?;
     let (id, oracle) = line.split_once(' ').unwrap_or((line, ""));
-    let library = Location::Bundled { id: id.into() }.load().ok()?;
+    let library = Location::Bundled { id: id.into(), name: id.into() }.load().ok()?;
     let is_known = oracle.is_empty() || (oracle == "adversary" && id != "ternary");
     is_known.then_some((library, oracle, &rest[1..]))
 }
@@ -73,15 +75,10 @@ pub fn manifest(data: &[u8]) {
         Ok(manifest) => manifest,
         Err(message) => return assert!(message.starts_with("problem.toml"), "{message}"),
     };
-    assert!(manifest.limits.wall() > manifest.limits.cpu());
-    assert!(manifest.scoring().iter().map(|group| group.earned(1.0)).sum::<f64>().is_finite());
-    for group in &manifest.groups {
-        for entry in group.cases.iter().map(|entry| entry.get_ref()) {
-            if let Some(generator) = &entry.generator {
-                manifest.entry_params(group, entry, generator).unwrap();
-            }
-        }
-    }
+    let problem = manifest.into_problem(Folder::Disk("/nonexistent".into())).unwrap();
+    assert!(problem.limits.wall() > problem.limits.cpu());
+    assert!(problem.scoring.groups().skip(1).all(|group| group.points.is_finite()));
+    assert!(problem.suite.is_ok() || problem.suite.is_err_and(|why| why.contains("two cases")));
 }
 
 /// A parameter's values. They keep their bounds, and print as they parse.
@@ -125,7 +122,12 @@ pub fn unpack(data: &[u8]) -> tempfile::TempDir {
 /// A package's folder. It is refused, or its limits and scores can be used.
 pub fn package(data: &[u8]) {
     let folder = unpack(data);
-    let Ok(problem) = catalog::find(&folder.path().display().to_string(), &[]) else { return };
-    assert!(problem.manifest.limits.wall() > problem.manifest.limits.cpu());
-    let _ = querent_runner::plan::suite(&problem);
+    let Ok(problem) = formats::find(&folder.path().display().to_string(), &[]) else { return };
+    assert!(problem.limits.wall() > problem.limits.cpu());
+    let cases = problem
+        .suite()
+        .unwrap()
+        .iter()
+        .map(|case| (&*case.name, querent_runner::model::Verdict::Ac, 1.0));
+    problem.scoring.grade(cases, &mut |_, _| Err(String::new()));
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Secrets;
+use crate::base::words::{shell_words, word};
 use crate::process::Launch;
-use crate::words::{shell_words, word};
 
 const FILE_DENIED: [&str; 4] = ["Permission denied", "permission denied", "AccessDenied", "EACCES"];
 const CALL_DENIED: [&str; 4] =

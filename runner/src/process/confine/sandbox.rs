@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::words::any_path;
+use crate::base::words::any_path;
 
 /// What programs need of the system. `/etc` and `/usr/src` are left out whole, since passwords and
 /// people's projects live there.

@@ -30,7 +30,7 @@ enum Order {
     /// Ignored when nothing runs.
     Stop,
     /// To an idle keeper: a folder to remove when its link closes.
-    Remove(#[serde(with = "crate::words::any_path")] PathBuf),
+    Remove(#[serde(with = "crate::base::words::any_path")] PathBuf),
 }
 
 /// Each `Start` gets one `Failed`, or one `Started` and then one `Ended`.

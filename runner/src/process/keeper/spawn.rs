@@ -4,19 +4,18 @@
 //! Sharing it instead, as `posix_spawn` does, saves a good part of a small match.
 
 use std::ffi::{CString, c_char, c_int, c_void};
-use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::ptr;
+use std::{io, ptr};
 
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout};
 
+use crate::base::words;
 use crate::process::confine::{Grants, Jail, Lock};
 use crate::process::{Launch, Process, host, signals};
-use crate::words;
 
 const CHILD_STACK: usize = 64 << 10;
 const MAX_OPEN_FILES: u64 = 1024;

@@ -1,6 +1,7 @@
 //! A running program that we talk to, and the limits that only its judge can see.
 
 mod ends;
+mod player;
 mod relay;
 
 use std::io::{self, ErrorKind};
@@ -13,7 +14,8 @@ use querent_core::text::is_space;
 use rustix::fs::fstat;
 
 pub use ends::Ends;
-pub use relay::{Player, Relay};
+pub use player::{Outsider, Player};
+pub use relay::Relay;
 
 use super::sleep::{self, Sleep};
 use super::{Duplex, Ending, Exit, Keeper, Launch, Placement, TICK, own_cpu_time, signals};
@@ -38,7 +40,7 @@ pub enum Stall {
 
 /// All that is known of a finished program.
 #[derive(Debug, Clone)]
-pub struct Report {
+pub struct Conduct {
     pub ending: Ending,
     pub stall: Option<Stall>,
     pub wall: Duration,
@@ -115,13 +117,8 @@ impl Session {
         Ok(())
     }
 
-    /// The pipes, to write to. Read through [`read`](Self::read), which applies the limits.
-    pub fn pipes(&mut self) -> &mut Duplex {
-        &mut self.pipes
-    }
-
     /// Waits for output. The end is given only once the program has ended, and says how.
-    pub fn read(&mut self, buffer: &mut [u8], placement: &mut Placement) -> io::Result<Received> {
+    fn read(&mut self, buffer: &mut [u8], placement: &mut Placement) -> io::Result<Received> {
         while self.ending.is_none() && self.stall != Some(Stall::Flooded) {
             match self.read_once(buffer) {
                 Ok(0) if self.stall == Some(Stall::Flooded) => {}
@@ -233,27 +230,22 @@ impl Session {
         placement.review(now - then, used.saturating_sub(used_then))
     }
 
-    /// Reads on, discarding, until the program ends by itself or by a limit.
-    pub fn drain(&mut self, placement: &mut Placement) -> io::Result<()> {
-        while self.ending.is_none() {
-            let Received::Bytes(_) = self.read(&mut [0; 1 << 14], placement)? else { break };
-        }
-        Ok(())
-    }
-
     /// Kills a program that was started early and is not needed, and frees its keeper.
     pub fn abandon(mut self) -> io::Result<Keeper> {
         self.keeper.kill().map(|_| self.keeper)
     }
 
-    /// Kills the program if it is still running, and frees its keeper.
-    pub fn finish(mut self, placement: &mut Placement) -> io::Result<(Report, Keeper)> {
+    /// Kills the program if it is still running, and frees its keeper. An interactor needs no
+    /// `placement`: its time is part of the solver's match.
+    pub fn finish(mut self, placement: Option<&mut Placement>) -> io::Result<(Conduct, Keeper)> {
         let ending = match self.ending.take() {
             Some(ending) => ending,
             None => self.keeper.kill()?,
         };
         let wall = self.began.elapsed();
-        self.review(ending.cpu, placement);
-        Ok((Report { ending, stall: self.stall, wall, mid_token: self.mid_token }, self.keeper))
+        if let Some(placement) = placement {
+            self.review(ending.cpu, placement);
+        }
+        Ok((Conduct { ending, stall: self.stall, wall, mid_token: self.mid_token }, self.keeper))
     }
 }

@@ -15,32 +15,21 @@ use querent_core::host::Topic;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::{Report, Session, Stall};
+use super::player::LAST_WORDS;
+use super::{Session, Stall};
 use crate::process::sleep::{self, Sleep};
 use crate::process::tree::Member;
-use crate::process::{Duplex, Keeper, Placement, TICK};
+use crate::process::{Duplex, Placement, Player, TICK};
 
 const BUFFER: usize = 1 << 16;
 /// How often the interactor is looked at once the solver has died.
 const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 500_000 };
 /// How long an interactor that reads, but has timers too (as any JVM has), must be quiet to be done.
 const QUIET: Duration = Duration::from_millis(200);
-/// How long an outsider's end is waited for after the interactor's last word. Some tools never close.
-const LAST_WORDS: Duration = Duration::from_millis(500);
 /// An interactor that has got on with the dialogue this often is not slow by a fault of its own.
 const MANY_STEPS: u32 = 16;
 /// A joined match is given up after this many wall limits, whoever has used them.
 const JOINED_PATIENCE: u32 = 2;
-
-/// Whoever faces the interactor.
-pub enum Player<'a> {
-    Program(&'a mut Session),
-    /// Under no limits of ours but this many bytes of output. The end of that output is a clean exit.
-    Outsider {
-        pipes: &'a mut Duplex,
-        bytes_left: u64,
-    },
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -53,7 +42,7 @@ enum State {
 }
 
 struct Side<'a> {
-    player: Player<'a>,
+    player: &'a mut Player,
     state: State,
 }
 
@@ -78,9 +67,13 @@ pub struct Relay<'a> {
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(solver: Player<'a>, judge: &'a mut Session, placement: &'a mut Placement) -> Self {
+    pub fn new(
+        solver: &'a mut Player,
+        judge: &'a mut Player,
+        placement: &'a mut Placement,
+    ) -> Self {
         let side = |player| Side { player, state: State::Speaking };
-        let (solver, judge) = (side(solver), side(Player::Program(judge)));
+        let (solver, judge) = (side(solver), side(judge));
         let [quiet, credited, answering, since_death] = [Duration::ZERO; 4];
         let (asked, answered, progress, steps, is_joined) = Default::default();
         Self {
@@ -118,9 +111,9 @@ impl<'a> Relay<'a> {
                 let bytes = self.solver.take(&mut buffer)?;
                 hear(Topic::SolverSaid, bytes);
                 self.asked += lines(bytes);
-                self.judge.pipes().write(bytes);
+                self.judge.player.pipes().write(bytes);
                 if self.solver.state == (State::Ended { cleanly: true }) {
-                    self.judge.pipes().close();
+                    self.judge.player.pipes().close();
                 }
                 self.quiet = Duration::ZERO;
             }
@@ -128,14 +121,16 @@ impl<'a> Relay<'a> {
                 let bytes = self.judge.take(&mut buffer)?;
                 hear(Topic::JudgeSaid, bytes);
                 self.answered = self.asked.min(self.answered + lines(bytes));
-                self.solver.pipes().write(bytes);
+                self.solver.player.pipes().write(bytes);
                 if self.judge.state != State::Speaking {
-                    self.solver.pipes().close();
+                    self.solver.player.pipes().close();
                 }
                 self.quiet = Duration::ZERO;
             }
         }
-        if let Player::Program(Session { ending: Some(ending), .. }) = &self.judge.player {
+        if let Player::Program(judge) = &self.judge.player
+            && let Some(ending) = &judge.ending
+        {
             self.placement.review(Duration::ZERO, ending.cpu.saturating_sub(self.credited));
         }
         Ok(())
@@ -151,7 +146,7 @@ impl<'a> Relay<'a> {
 
     /// Sends what is queued, and says which sides have news.
     fn wait(&mut self) -> io::Result<[bool; 2]> {
-        let stuck = self.solver.pipes().send()? | self.judge.pipes().send()?;
+        let stuck = self.solver.player.pipes().send()? | self.judge.player.pipes().send()?;
         let judge = self.judge.news().ok_or_else(|| io::Error::other("the relay ran on"))?;
         let solver = self.solver.news();
         let files = [judge, solver.unwrap_or(judge), judge, judge];
@@ -233,7 +228,7 @@ impl<'a> Relay<'a> {
             let solver_runs = match (&self.solver.player, self.solver.state) {
                 (_, State::Ended { .. }) => false,
                 (Player::Program(solver), _) => solver.sleep().is_none(),
-                (Player::Outsider { .. }, _) => false,
+                (Player::Outsider(_), _) => false,
             };
             return if solver_runs { Ok(()) } else { judge.doze(waited) };
         } else if judge.pipes.has_queued() {
@@ -246,7 +241,7 @@ impl<'a> Relay<'a> {
             _ if solver_died => Ok(()),
             // It has had the end of its input, and waits for more all the same.
             (_, State::Ended { .. }) => judge.doze(waited),
-            (Player::Outsider { .. }, _) => {
+            (Player::Outsider(_), _) => {
                 if !speaking && self.quiet > LAST_WORDS {
                     judge.pipes.close();
                 }
@@ -280,7 +275,7 @@ impl Side<'_> {
     fn check_keeper(&mut self) -> io::Result<()> {
         match &mut self.player {
             Player::Program(session) => session.keeper.check_alive(),
-            Player::Outsider { .. } => Ok(()),
+            Player::Outsider(_) => Ok(()),
         }
     }
 
@@ -288,17 +283,10 @@ impl Side<'_> {
         matches!(&self.player, Player::Program(it) if it.age() > wall_limits * it.wall_limit)
     }
 
-    fn pipes(&mut self) -> &mut Duplex {
-        match &mut self.player {
-            Player::Program(session) => &mut session.pipes,
-            Player::Outsider { pipes, .. } => pipes,
-        }
-    }
-
     fn duplex(&self) -> &Duplex {
         match &self.player {
             Player::Program(session) => &session.pipes,
-            Player::Outsider { pipes, .. } => pipes,
+            Player::Outsider(outsider) => &outsider.pipes,
         }
     }
 
@@ -319,11 +307,10 @@ impl Side<'_> {
     fn take<'b>(&mut self, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
         let mut count = 0;
         match &mut self.player {
-            Player::Outsider { pipes, bytes_left } => {
-                count = pipes.read(buffer)?;
-                match bytes_left.checked_sub(count as u64) {
-                    Some(left) if count > 0 => *bytes_left = left,
-                    left => (count, self.state) = (0, State::Ended { cleanly: left.is_some() }),
+            Player::Outsider(outsider) => {
+                count = outsider.read_once(buffer)?;
+                if count == 0 {
+                    self.state = State::Ended { cleanly: outsider.bytes_left.is_some() };
                 }
             }
             Player::Program(session) if self.state == State::Speaking => {
@@ -364,12 +351,5 @@ impl Session {
     fn doze(&mut self, time: Duration) -> io::Result<()> {
         self.slept += time;
         if self.slept > self.wall_limit { self.stop(Stall::Asleep) } else { Ok(()) }
-    }
-
-    /// [`finish`](Self::finish) for an interactor, whose time is part of the solver's match.
-    pub fn finish_beside(mut self) -> io::Result<(Report, Keeper)> {
-        let ending = self.ending.take().map_or_else(|| self.keeper.kill(), Ok)?;
-        let (stall, wall, mid_token) = (self.stall, self.age(), self.mid_token);
-        Ok((Report { ending, stall, wall, mid_token }, self.keeper))
     }
 }

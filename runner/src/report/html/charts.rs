@@ -8,10 +8,10 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::Result;
-use crate::plan::Place;
-use crate::record::Played;
+use crate::model::{Place, Played};
 use crate::report::style::plain;
-use crate::report::{Curves, Scope, Standings};
+use crate::report::{Curves, Standings};
+use crate::run::Scope;
 
 /// These colours are only names, which the page's style sheet maps to a light or a dark theme.
 const TEXT: RGBColor = RGBColor(0, 0, 0xA);
@@ -141,7 +141,7 @@ fn histogram(
 /// A chart for each swept parameter.
 pub(super) fn sweeps(standings: &Standings) -> Result<Vec<Figure>> {
     let sweep = standings.sweep_of_best(MARKS.len());
-    let is_cut = sweep.solvers.len() < standings.results.summaries.sweep.solvers.len();
+    let is_cut = sweep.solvers.len() < standings.results.sweep.solvers.len();
     let whose = if is_cut { format!(", for the best {}", MARKS.len()) } else { String::new() };
     sweep.curves().iter().filter_map(|curves| curve_chart(curves, &whose).transpose()).collect()
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::PAGE_BYTES;
-use crate::plan::Place;
-use crate::record::{Record, Verdict, abridge, escape_lines};
+use crate::base::words::escape_lines;
+use crate::model::{Place, Record, Verdict};
 use crate::report::style::plain;
 
 /// What is left of a failure when not even each solver's first would fit whole.
@@ -65,7 +65,7 @@ impl Failures {
             case: plain(&record.case),
             verdict: played.verdict,
             message: escape_lines(&played.message),
-            transcript: abridge(&played.transcript).iter().map(plain).collect(),
+            transcript: played.transcript.abridged().0.iter().map(plain).collect(),
             rejects_line: played.verdict == Verdict::Wa && !played.message.starts_with("exited"),
             stderr: escape_lines(&played.stderr),
             replay: plain(replay()),

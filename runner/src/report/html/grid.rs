@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use crate::plan::Place;
-use crate::record::{Record, Verdict};
-use crate::report::Scope;
+use crate::model::{Place, Record, Verdict};
 use crate::report::style::plain;
+use crate::run::Scope;
 
 const MAX_COLUMNS: usize = 200;
 const MAX_CELLS: usize = 1_000_000;

@@ -15,11 +15,13 @@ use self::charts::{Distribution, Figure};
 use self::failures::{Detail, Failures};
 use self::grid::{Column, Grid};
 use super::leaderboard::{self, cell};
-use super::style::{count, plain};
-use super::{Reporter, Scope, Standing, Standings};
-use crate::plan::Place;
-use crate::record::{Record, Verdict};
-use crate::{Result, files};
+use super::style::plain;
+use super::{Reporter, Standing, Standings};
+use crate::Result;
+use crate::base::files;
+use crate::base::words::count;
+use crate::model::{Place, Record, Verdict};
+use crate::run::Scope;
 
 /// The leaderboard and the grid come first, and failures get what they leave.
 const PAGE_BYTES: usize = 9_500_000;

@@ -1,0 +1,157 @@
+//! Text for people, and inside it the file names and arguments that may be in any encoding.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::{Display, Write};
+use std::path::{Path, PathBuf};
+
+use querent_core::text::escape;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// An argument as a string, with nothing lost. No argument can hold a NUL, so that and the
+/// character with the same number stand for each byte that is not UTF-8.
+pub fn word(argument: impl AsRef<OsStr>) -> String {
+    spell(argument.as_ref(), |word, byte| word.extend(['\0', char::from(byte)]))
+}
+
+/// The argument that a [`word`] stands for.
+pub fn bytes(word: &str) -> Vec<u8> {
+    let (mut bytes, mut letters) = (Vec::with_capacity(word.len()), word.chars());
+    while let Some(letter) = letters.next() {
+        match letter {
+            '\0' => bytes.extend(letters.next().map(|byte| byte as u8)),
+            _ => bytes.extend(letter.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    bytes
+}
+
+/// A path as a name for people. Unlike `display`, it keeps different paths apart.
+pub fn name(path: impl AsRef<OsStr>) -> String {
+    spell(path.as_ref(), |name, byte| write!(name, "\\x{byte:02x}").expect("it is in memory"))
+}
+
+fn spell(text: &OsStr, stray_byte: impl Fn(&mut String, u8)) -> String {
+    let mut spelt = String::new();
+    for chunk in text.as_encoded_bytes().utf8_chunks() {
+        spelt += chunk.valid();
+        chunk.invalid().iter().for_each(|&byte| stray_byte(&mut spelt, byte));
+    }
+    spelt
+}
+
+/// [Words](word) as any POSIX shell would need them typed, in text that is safe to show.
+pub fn shell_words(words: &[String]) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "-_=./:,+@".contains(letter);
+    let quote = |word: &String| {
+        if escape(word.as_bytes()) != *word {
+            let octal = |byte: u8| match byte {
+                b'/' | b'.' | b'_' | b' ' => char::from(byte).to_string(),
+                _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+                _ => format!("\\{byte:03o}"),
+            };
+            format!("\"$(printf '{}')\"", String::from_iter(bytes(word).into_iter().map(octal)))
+        } else if !word.is_empty() && word.chars().all(is_plain) {
+            word.clone()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+/// Escapes each line of a text from a solver or a file, and keeps the lines.
+pub fn escape_lines(text: &str) -> String {
+    let lines = text.lines().map(|line| escape(line.replace('\t', "    ").as_bytes()));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// "1 case", "2 cases", "3 matches", "4 queries".
+pub fn count(number: impl Display, noun: &str) -> String {
+    match (number.to_string(), noun.strip_suffix('y')) {
+        (number, _) if number == "1" => format!("1 {noun}"),
+        (number, Some(stem)) if !stem.ends_with('a') => format!("{number} {stem}ies"),
+        (number, _) => format!("{number} {noun}{}s", if noun.ends_with("ch") { "e" } else { "" }),
+    }
+}
+
+/// The first few items, and how many more there are.
+pub fn list(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
+    let mut items = items.into_iter().map(|item| item.to_string());
+    let mut shown: Vec<_> = items.by_ref().take(20).collect();
+    shown.extend(
+        Some(items.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")),
+    );
+    shown.join(separator)
+}
+
+/// For `#[serde(with = "any_path")]` on a path, or an option or a list of paths. By itself, serde
+/// refuses a path that is not UTF-8.
+pub mod any_path {
+    use super::*;
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(untagged)]
+    pub enum Spelling {
+        Text(String),
+        Native(OsString),
+    }
+
+    pub trait Paths {
+        type Spelt: Serialize + for<'de> Deserialize<'de>;
+        fn spelt(&self) -> Self::Spelt;
+        fn read(spelt: Self::Spelt) -> Self;
+    }
+
+    impl Paths for PathBuf {
+        type Spelt = Spelling;
+
+        fn spelt(&self) -> Spelling {
+            let native = || Spelling::Native(self.into());
+            Path::to_str(self).map_or_else(native, |text| Spelling::Text(text.into()))
+        }
+
+        fn read(spelt: Spelling) -> Self {
+            match spelt {
+                Spelling::Text(text) => text.into(),
+                Spelling::Native(text) => text.into(),
+            }
+        }
+    }
+
+    impl<P: Paths> Paths for Option<P> {
+        type Spelt = Option<P::Spelt>;
+
+        fn spelt(&self) -> Self::Spelt {
+            self.as_ref().map(P::spelt)
+        }
+
+        fn read(spelt: Self::Spelt) -> Self {
+            spelt.map(P::read)
+        }
+    }
+
+    impl<P: Paths> Paths for Vec<P> {
+        type Spelt = Vec<P::Spelt>;
+
+        fn spelt(&self) -> Self::Spelt {
+            self.iter().map(P::spelt).collect()
+        }
+
+        fn read(spelt: Self::Spelt) -> Self {
+            spelt.into_iter().map(P::read).collect()
+        }
+    }
+
+    pub fn serialize<S: Serializer>(paths: &impl Paths, out: S) -> Result<S::Ok, S::Error> {
+        paths.spelt().serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, P: Paths>(source: D) -> Result<P, D::Error> {
+        Deserialize::deserialize(source).map(P::read)
+    }
+}
+
+/// `["--name", "value"]` if the option was given.
+pub fn spelt(name: &str, value: Option<impl ToString>) -> Vec<String> {
+    value.map(|value| vec![format!("--{name}"), value.to_string()]).unwrap_or_default()
+}

@@ -1,0 +1,331 @@
+//! Compiling sources, confined, into the cache.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use super::Program;
+use super::languages::Language;
+use super::naming::{Aliases, lay_out};
+use super::placeholders::Placeholders;
+use super::sources::Sources;
+use super::toolchain::Toolchain;
+use crate::base::files::{self, At, FileError};
+use crate::base::hash::digest;
+use crate::base::words;
+use crate::cache::{self, Entry, Made};
+use crate::process::{
+    Breach, Caps, Confinement, Ending, Exit, Keeper, Launch, Sandbox, Secrets, Stamp, denial_hint,
+    make_executable,
+};
+
+const COMPILER_CAPS: Caps =
+    Caps { cpu: Duration::from_secs(60), memory_bytes: 2 << 30, file_bytes: 512 << 20 };
+const COMPILER_WALL: Duration = Duration::from_secs(300);
+/// What a compiler reads here is the system's. A user installs libraries in `/usr/local`.
+const SYSTEM: [&str; 10] =
+    ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/proc", "/sys", "/dev", "/nix"];
+/// The longest compiler's message that a record repeats.
+const MESSAGE_LINES: usize = 40;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    /// The program's fault: the compiler's message.
+    #[error("{0}")]
+    Rejected(String),
+    /// Ours, or the machine's.
+    #[error("{0}")]
+    Unable(String),
+}
+
+impl From<FileError> for BuildError {
+    fn from(error: FileError) -> Self {
+        unable(error)
+    }
+}
+
+/// A program that is ready to run.
+#[derive(Debug, Clone, Default)]
+pub struct Built {
+    pub command: Vec<String>,
+    pub env: Vec<(String, String)>,
+    /// Folders to grant, less any secrets in them.
+    pub toolchain: Vec<PathBuf>,
+    /// Files to grant, beside the folder of its build.
+    pub own: Vec<PathBuf>,
+    pub files: Stamp,
+    pub aliases: Aliases,
+    pub folder: Option<PathBuf>,
+    pub out_of_memory: Option<String>,
+    /// Changes whenever the program's behaviour may.
+    pub digest: String,
+}
+
+impl Built {
+    /// To run it in a fresh folder, able to read `allowed` too.
+    pub fn program(self, secrets: &Secrets, allowed: &[PathBuf], caps: Caps) -> Program {
+        let Self { command, env, toolchain, own, files, aliases, folder, out_of_memory, digest } =
+            self;
+        let mut sandbox = secrets.sandbox(toolchain.iter().chain(allowed));
+        sandbox.read.extend(own.into_iter().chain(folder.clone()));
+        let launch = Launch { command, env, folder: None, sandbox, caps };
+        Program { launch, out_of_memory, built_in: folder, aliases, files, digest, secrets: None }
+    }
+}
+
+pub struct Compilers<'a> {
+    confinement: Confinement,
+    /// What a compiler must not read.
+    secrets: &'a Secrets,
+    /// What else it may.
+    allowed: &'a [PathBuf],
+    languages: Mutex<HashMap<String, Arc<Known>>>,
+}
+
+/// What has been found out about a language, each at most once.
+#[derive(Default)]
+struct Known {
+    toolchain: OnceLock<Result<Toolchain, String>>,
+    /// Whether it works only without its optional flags; or why it does not work at all.
+    is_lean: OnceLock<Result<bool, String>>,
+}
+
+/// One way to compile a language.
+#[derive(Clone, Copy)]
+struct Compiler<'a> {
+    language: &'a Language,
+    toolchain: &'a Toolchain,
+    is_lean: bool,
+}
+
+impl<'a> Compilers<'a> {
+    pub fn new(confinement: Confinement, secrets: &'a Secrets, allowed: &'a [PathBuf]) -> Self {
+        Self { confinement, secrets, allowed, languages: Mutex::default() }
+    }
+
+    /// `memory` is the limit in MiB, which some runtimes must be told.
+    pub fn build(
+        &self,
+        sources: &Sources,
+        language: &Language,
+        memory: u64,
+    ) -> Result<Built, BuildError> {
+        let known = {
+            let mut languages = self.languages.lock().expect("no holder panics");
+            Arc::clone(languages.entry(language.name.clone()).or_default())
+        };
+        let toolchain = known.toolchain.get_or_init(|| Toolchain::find(language));
+        let toolchain = toolchain.as_ref().map_err(unable)?;
+        let lean_mark = shared(language)?.with_extension(digest([toolchain.version.as_bytes()]));
+        let compiler = Compiler { language, toolchain, is_lean: lean_mark.exists() };
+        let built = self.cached(sources, compiler, memory);
+        let (Err(BuildError::Rejected(_)), Some(trivial)) = (&built, &language.trivial) else {
+            return built;
+        };
+        // If the simplest program fails too, the toolchain is at fault and not this one.
+        let is_lean = known.is_lean.get_or_init(|| {
+            let Err(reason) = self.try_out(trivial, compiler) else { return Ok(compiler.is_lean) };
+            let has_options = language.compile.iter().any(|flag| language.optional_flags.contains(flag));
+            if has_options && self.try_out(trivial, Compiler { is_lean: true, ..compiler }).is_ok() {
+                // Without the mark, the next run only takes longer to find this out.
+                let _ = files::write(&lean_mark, "");
+                return Ok(true);
+            }
+            bail!("{} cannot build even an empty program:\n{reason}\nRepair it, or change its flags in languages.toml",
+                toolchain.tool.display())
+        });
+        match is_lean.clone().map_err(BuildError::Unable)? {
+            true if !compiler.is_lean => {
+                self.cached(sources, Compiler { is_lean: true, ..compiler }, memory)
+            }
+            _ => built,
+        }
+    }
+
+    fn try_out(&self, trivial: &str, compiler: Compiler) -> Result<(), BuildError> {
+        let name = Path::new("trivial").with_extension(&compiler.language.extensions[0]);
+        let sources = Sources::of_bytes(&name, trivial.into());
+        let (sources, aliases) = lay_out(&sources, compiler.language, compiler.toolchain);
+        let entry = Entry::single_use().map_err(unable)?;
+        let made = entry.get_or_make(|folder| self.compile(&sources, &aliases, compiler, folder));
+        entry.remove();
+        made.map(drop)
+    }
+
+    fn cached(
+        &self,
+        sources: &Sources,
+        compiler: Compiler,
+        memory: u64,
+    ) -> Result<Built, BuildError> {
+        let Compiler { language, toolchain, .. } = compiler;
+        let (sources, mut aliases) = lay_out(sources, language, toolchain);
+        let reach = (self.confinement, self.allowed);
+        let settings = format!(
+            "{:?}",
+            (language, &toolchain.version, &sources.main, &sources.compiled, reach)
+        );
+        let contents = sources
+            .files
+            .iter()
+            .flat_map(|(path, bytes)| [path.as_os_str().as_encoded_bytes(), bytes]);
+        let key = digest(contents.chain([settings.as_bytes()]));
+        let compile = |folder: &Path| self.compile(&sources, &aliases, compiler, folder);
+        let mut made = Entry::new(&[&key]).map_err(unable)?.get_or_make(compile)?;
+        if !self.may_reuse(&made, toolchain) {
+            made = Entry::single_use().map_err(unable)?.get_or_make(compile)?;
+        }
+        let Made { folder, files, sources: read, .. } = made;
+        let digest = digest(
+            read.iter().flatten().map(|(_, contents)| contents).chain([&key]).map(String::as_bytes),
+        );
+        let names = Placeholders {
+            sources: &sources,
+            toolchain,
+            folder: &folder,
+            shared: &shared(language)?,
+            memory,
+        };
+        let (command, env) = (names.command(&language.run), names.env(language));
+        aliases.0.insert(0, (format!("{}/", folder.display()), String::new()));
+        Ok(Built {
+            command,
+            env,
+            toolchain: toolchain.folders.clone(),
+            own: Vec::new(),
+            folder: Some(folder),
+            out_of_memory: language.out_of_memory.clone(),
+            files,
+            aliases,
+            digest,
+        })
+    }
+
+    /// Whether the compiler would read the same files now as when this was built.
+    fn may_reuse(&self, made: &Made, toolchain: &Toolchain) -> bool {
+        match (&made.sources, self.confinement) {
+            _ if made.is_fresh => true,
+            (None, confinement) => confinement != Confinement::Off && self.allowed.is_empty(),
+            (Some(read), confinement) => {
+                confinement == Confinement::Off || read.is_empty() || {
+                    let sandbox = self.sandbox(toolchain);
+                    read.iter().all(|(path, _)| {
+                        path.canonicalize().is_ok_and(|real| sandbox.may_read(&real))
+                    })
+                }
+            }
+        }
+    }
+
+    fn sandbox(&self, toolchain: &Toolchain) -> Sandbox {
+        self.secrets.sandbox(toolchain.folders.iter().chain(self.allowed))
+    }
+
+    /// Gives the paths outside the toolchain that the compiler tried, if they are known.
+    fn compile(
+        &self,
+        sources: &Sources,
+        aliases: &Aliases,
+        compiler: Compiler,
+        folder: &Path,
+    ) -> Result<Option<Vec<PathBuf>>, BuildError> {
+        let Compiler { language, toolchain, is_lean } = compiler;
+        for (path, bytes) in &sources.files {
+            files::write(&folder.join(path), bytes)?;
+        }
+        if language.compile.is_empty() {
+            return Ok(Some(Vec::new()));
+        }
+        let (shared, memory) = (shared(language)?, COMPILER_CAPS.memory_bytes >> 20);
+        let names = Placeholders { sources, toolchain, folder, shared: &shared, memory };
+        let mut sandbox = self.sandbox(toolchain);
+        if language.env.values().any(|value| value.contains("{shared}")) {
+            fs::create_dir_all(&shared).at("create", &shared)?;
+            sandbox.write.push(shared.clone());
+        }
+        let (mut command, mut env) = (names.command(&language.compile), names.env(language));
+        // Go ignores a module whose folder is the temporary one.
+        let temporary = tempfile::tempdir_in(folder).at("write in", folder)?;
+        env.push(("TMPDIR".into(), words::word(temporary.path())));
+        command.retain(|flag| !(is_lean && language.optional_flags.contains(flag)));
+        let launch =
+            Launch { command, env, folder: Some(folder.into()), sandbox, caps: COMPILER_CAPS };
+        let given = Stamp::of(sources.files.keys().map(|path| folder.join(path)));
+        // A snap starts through a privileged helper, which our notes would deny its privileges.
+        let notes_opens = !toolchain.tool.starts_with("/snap");
+        let mut keeper = Keeper::for_builds(self.confinement, notes_opens).map_err(unable)?;
+        let ending = keeper.run(&launch, None, None, COMPILER_WALL).map_err(unable)?;
+        let output = PathBuf::from(&names.command(&language.run)[0]);
+        // Confinement has swallowed the linker's `chmod`.
+        if ending.is_clean() && (!output.starts_with(folder) || make_executable(&output).is_ok()) {
+            return Ok(ending
+                .opened
+                .map(|opened| self.foreign(opened, &launch.sandbox, toolchain)));
+        }
+        given.check().map_err(unable)?;
+        let reason =
+            aliases.apply(&complaint(&ending)?.replace(&format!("{}/", folder.display()), ""));
+        let is_confined = self.confinement != Confinement::Off;
+        let hint =
+            is_confined.then(|| denial_hint(&ending.stderr, &launch, self.secrets)).flatten();
+        let lines: Vec<_> = reason.lines().take(MESSAGE_LINES).chain(hint.as_deref()).collect();
+        Err(BuildError::Rejected(lines.join("\n")))
+    }
+
+    /// Those of the paths that a compiler could read, and that are not the system's, its own or ours.
+    fn foreign(
+        &self,
+        opened: Vec<PathBuf>,
+        sandbox: &Sandbox,
+        toolchain: &Toolchain,
+    ) -> Vec<PathBuf> {
+        let is_systems = |path: &Path| {
+            SYSTEM.iter().any(|top| path.starts_with(top)) && !path.starts_with("/usr/local")
+        };
+        let is_allowed = |path: &Path| self.allowed.iter().any(|folder| path.starts_with(folder));
+        let is_foreign = |path: &PathBuf| {
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let is_reachable = self.confinement == Confinement::Off
+                || sandbox.may_read(&real)
+                || (is_allowed(&real) && !self.secrets.covers(&real));
+            is_reachable
+                && (is_allowed(&real) || !is_systems(&real))
+                && !toolchain.folders.iter().any(|folder| real.starts_with(folder))
+                && !cache::folder().is_ok_and(|cache| real.starts_with(cache))
+        };
+        opened.into_iter().filter(is_foreign).collect()
+    }
+}
+
+/// Why a compiler failed, unless that was the machine's fault.
+fn complaint(ending: &Ending) -> Result<String, BuildError> {
+    let said = ending.stderr.trim_end();
+    Ok(match (ending.trouble, ending.breach, ending.exit) {
+        (Some(trouble), ..) => {
+            return Err(unable(format!("the compiler could not work, since {trouble}")));
+        }
+        (_, None, exit) if exit.is_kill() => {
+            return Err(unable(format!("the compiler {exit} from outside")));
+        }
+        (_, None, Exit::Code(0)) => format!("the compiler made no executable\n{said}"),
+        (_, None, Exit::Code(_)) if !said.is_empty() => said.into(),
+        (_, Some(Breach::Memory), _) => {
+            format!("the compiler used over {} MiB\n{said}", COMPILER_CAPS.memory_bytes >> 20)
+        }
+        (_, Some(Breach::Cpu), _) | (_, None, Exit::Stopped) => {
+            format!("the compiler took too long\n{said}")
+        }
+        (.., exit) => format!("the compiler {exit}\n{said}"),
+    })
+}
+
+/// Where a compiler keeps what all its builds have in common.
+fn shared(language: &Language) -> Result<PathBuf, BuildError> {
+    Ok(cache::folder().map_err(unable)?.join("shared").join(digest([language.name.as_bytes()])))
+}
+
+pub(super) fn unable(error: impl ToString) -> BuildError {
+    BuildError::Unable(error.to_string())
+}

@@ -1,0 +1,197 @@
+//! From the paths on the command line to programs.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+
+use super::is_our_output;
+use super::languages::{Language, Languages};
+use super::starts::{Start, files_below, is_clutter, is_main, starts};
+use super::toolchain::search_path;
+use crate::Result;
+use crate::base::files::{self, At, first_line};
+use crate::base::words::name;
+use crate::process::is_executable;
+
+/// What lies beside programs and is nobody's submission: by its extension, by the start of its name,
+/// and by the start of the name of a plain text.
+const DATA: [&str; 6] = ["in", "ans", "out", "interaction", "log", "ini"];
+const NOTICES: [&str; 8] = [
+    "readme",
+    "license",
+    "licence",
+    "makefile",
+    "cmakelists",
+    "thumbs.db",
+    "requirements",
+    "languages.toml",
+];
+const TEXTS: [&str; 8] =
+    ["input", "output", "sample", "test", "notes", "statement", "answer", "expected"];
+
+/// A program that has been found and not yet built.
+#[derive(Debug, Clone)]
+pub struct Found<'a> {
+    pub path: PathBuf,
+    pub shape: Shape<'a>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Shape<'a> {
+    Source(&'a Language),
+    /// With each file that starts a program there, at least one. The first is played.
+    Folder(Vec<Start<'a>>),
+    Executable,
+}
+
+/// What is at a path.
+#[derive(Default)]
+pub struct Listing<'a> {
+    pub programs: Vec<Found<'a>>,
+    /// What may be somebody's submission but is no program of ours, and why.
+    pub unplayable: Vec<(PathBuf, String)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Finder<'a> {
+    pub languages: &'a Languages,
+    /// Goes before the others that have the same extension.
+    pub preferred: Option<&'a Language>,
+}
+
+impl<'a> Finder<'a> {
+    /// A file, or each entry of a folder but those that `skips`.
+    pub fn solvers(&self, path: &Path, skips: &dyn Fn(&Path) -> bool) -> Result<Listing<'a>> {
+        let is_folder = path.metadata().at("read the solver", path)?.is_dir();
+        let mut entries = if is_folder { files::entries(path)? } else { vec![path.into()] };
+        entries.retain(|entry| !is_folder || !(skips(entry) || is_clutter(entry)));
+        let (mut listing, mut others) = (Listing::default(), Vec::new());
+        for entry in entries {
+            match self.program(&entry) {
+                Some(program) => listing.programs.push(program),
+                None => others.push(entry),
+            }
+        }
+        // `ada.o` or `ada.pdf` goes with `ada.c`.
+        let stems: HashSet<_> = listing.programs.iter().map(|it| it.path.file_stem()).collect();
+        others.retain(|other| {
+            !is_folder
+                || !(self.is_bystander(other)
+                    || (other.is_file() && stems.contains(&other.file_stem())))
+        });
+        listing.unplayable =
+            others.into_iter().map(|other| (other.clone(), self.why_not(&other))).collect();
+        Ok(listing)
+    }
+
+    /// A file, or a folder that is one program.
+    pub fn program(&self, path: &Path) -> Option<Found<'a>> {
+        let shape = if path.is_dir() {
+            Shape::Folder(Some(starts(path, *self)).filter(|starts| !starts.is_empty())?)
+        } else if let Some(language) = self.language(path) {
+            Shape::Source(language)
+        } else {
+            is_program(path).then_some(Shape::Executable)?
+        };
+        Some(Found { path: path.into(), shape })
+    }
+
+    pub(super) fn language(&self, path: &Path) -> Option<&'a Language> {
+        let fits = |language: &&Language| language.is_source(path) && path.is_file();
+        let candidates: Vec<_> = self.languages.all().filter(fits).collect();
+        if candidates.len() < 2 {
+            return candidates.first().copied();
+        }
+        let line = first_line(path);
+        let is_named = |language: &&Language| {
+            line.starts_with("#!")
+                && language.shebang.as_ref().is_some_and(|word| line.contains(word))
+        };
+        let is_installed =
+            |language: &&Language| language.tools.iter().any(|tool| search_path(tool).is_some());
+        let in_order = candidates.iter().copied();
+        let chosen = in_order.clone().filter(is_named).chain(in_order).find(is_installed);
+        self.preferred.filter(fits).or(chosen).or(Some(candidates[0]))
+    }
+
+    /// Whether nobody would take this, which is no program, for a submission.
+    pub fn is_bystander(&self, path: &Path) -> bool {
+        let is_part = |file: &Path| {
+            DATA.contains(&&*files::extension(file).to_lowercase())
+                || self.languages.all().any(|language| language.is_companion(file))
+        };
+        let is_text = |file: &Path| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let is_plain = ["", "txt", "md"].contains(&files::extension(name.as_ref()));
+            let is_numbered = |start: &str| {
+                name.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+            };
+            is_plain
+                && (is_numbered("in")
+                    || is_numbered("out")
+                    || TEXTS
+                        .iter()
+                        .any(|text| is_numbered(text) || is_numbered(&format!("{text}s"))))
+        };
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        if is_our_output(path) {
+            true
+        } else if path.is_dir() {
+            // A folder of inputs or of headers. An empty one is a student who handed in nothing.
+            let inside: Vec<_> = files_below(path, |_| false).collect();
+            let is_input = |file: &PathBuf| files::extension(file).eq_ignore_ascii_case("in");
+            let is_library = ["lib", "libs", "include", "includes"].contains(&&*name);
+            let is_data = inside.iter().any(is_input)
+                && inside.iter().all(|file| is_part(file) || is_text(file));
+            is_data || (!inside.is_empty() && (is_library || is_text(path)))
+        } else {
+            is_part(path) || is_text(path) || NOTICES.iter().any(|notice| name.starts_with(notice))
+        }
+    }
+
+    pub fn why_not(&self, path: &Path) -> String {
+        let extensions: IndexSet<_> =
+            self.languages.all().map(|language| format!(".{}", language.extensions[0])).collect();
+        let known = format!("in a known language ({})", Vec::from_iter(extensions).join(" "));
+        if let Err(error) =
+            path.metadata().and_then(|it| it.is_dir().then(|| path.read_dir()).transpose())
+        {
+            format!("it cannot be read: {error}")
+        } else if path.is_dir() {
+            format!("it holds no solver {known}\nFor a folder of inputs, use --input.")
+        } else {
+            format!(
+                "it is neither executable nor {known}\nGive a command after `--`, or add its \
+                 language to languages.toml. For an input file, use --input."
+            )
+        }
+    }
+}
+
+/// Some file systems mark every file as executable.
+pub fn is_program(path: &Path) -> bool {
+    is_executable(path) && ["#!", "\x7fELF"].iter().any(|start| first_line(path).starts_with(start))
+}
+
+impl Found<'_> {
+    /// If it holds several programs: the note on the one that is played, or why none is.
+    pub fn choice(&self) -> Result<Option<String>, String> {
+        let Shape::Folder(starts) = &self.shape else { return Ok(None) };
+        let [first, second, ..] = &starts[..] else { return Ok(None) };
+        let all =
+            starts.iter().take(10).map(|start| name(&start.file)).collect::<Vec<_>>().join(", ");
+        match (is_main(&first.file), is_main(&second.file)) {
+            (true, false) => Ok(Some(format!(
+                "{} holds several programs ({all}); playing the one named main",
+                name(&self.path)
+            ))),
+            (true, true) => {
+                Err(format!("it holds several programs: {all}\nLeave only one that is named main."))
+            }
+            (false, _) => bail!(
+                "it holds several programs: {all}\nName the one to play main, with its own extension, or remove the others."
+            ),
+        }
+    }
+}

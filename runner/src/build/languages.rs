@@ -1,0 +1,130 @@
+//! The table of languages: ours, with the user's laid over it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Table;
+
+use crate::Result;
+use crate::base::files::{self, MAX_TEXT_MIB};
+use crate::base::names::{self, Unknown};
+
+const OURS: &str = include_str!("languages.toml");
+
+/// See `docs/solvers.md`.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    pub name: String,
+    like: Option<String>,
+    pub extensions: Vec<String>,
+    pub shebang: Option<String>,
+    pub companions: Vec<String>,
+    pub links_siblings: bool,
+    pub finds_packages: bool,
+    pub entry: Option<String>,
+    pub tools: Vec<String>,
+    pub runtime: Option<String>,
+    pub probe: Vec<String>,
+    pub compile: Vec<String>,
+    pub optional_flags: Vec<String>,
+    pub tidies: bool,
+    pub files: BTreeMap<String, String>,
+    pub run: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub out_of_memory: Option<String>,
+    pub trivial: Option<String>,
+}
+
+impl Language {
+    pub fn is_source(&self, path: &Path) -> bool {
+        self.own_extension(path).is_some()
+    }
+
+    /// A source's extension, as the table spells it.
+    pub fn own_extension(&self, path: &Path) -> Option<&str> {
+        listed(&self.extensions, path)
+    }
+
+    pub fn is_companion(&self, path: &Path) -> bool {
+        listed(&self.companions, path).is_some()
+    }
+}
+
+/// Case does not matter, except that `.c` is C and `.C` is C++.
+fn listed<'a>(extensions: &'a [String], path: &Path) -> Option<&'a str> {
+    let given = files::extension(path);
+    let fits = |known: &&String| {
+        *known == given || (known.eq_ignore_ascii_case(given) && !given.eq_ignore_ascii_case("c"))
+    };
+    extensions.iter().find(fits).map(String::as_str)
+}
+
+/// Languages by id, in order of preference.
+pub struct Languages(IndexMap<String, Language>);
+
+impl Languages {
+    /// Our table, changed key by key by the user's own and then by `extra`.
+    pub fn load(extra: Option<&Path>) -> Result<Self> {
+        let mut tables: IndexMap<String, Table> = names::parse_toml(OURS, "languages.toml")?;
+        let users = files::config_folder().map(|folder| folder.join("languages.toml"));
+        let mut origin = String::new();
+        for path in users.as_deref().filter(|path| path.is_file()).into_iter().chain(extra) {
+            let text = files::read_text(path, MAX_TEXT_MIB)?;
+            origin = path.display().to_string();
+            // Parsed as languages first, so that a mistake is shown at its line.
+            names::parse_toml::<IndexMap<String, Language>>(&text, &origin)?;
+            for (id, changes) in names::parse_toml::<IndexMap<String, Table>>(&text, &origin)? {
+                // A new language goes first, so that it can take an extension over.
+                let position = tables.get_index_of(&id).unwrap_or(0);
+                let mut table = tables.shift_remove(&id).unwrap_or_default();
+                table.extend(changes);
+                tables.shift_insert(position, id, table);
+            }
+        }
+        let resolve = |id: &String| {
+            resolve(id, &tables).map_err(|error| format!("{origin}: [{id}]: {error}"))
+        };
+        let languages = tables.keys().map(|id| Ok((id.clone(), resolve(id)?)));
+        languages.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn get(&self, id: &str) -> Result<&Language, Unknown> {
+        self.0.get(id).ok_or_else(|| Unknown::new("language", id, self.0.keys()))
+    }
+
+    /// Whether a program could load this file as code.
+    pub fn is_code(&self, path: &Path) -> bool {
+        const COMPILED: [&str; 10] =
+            ["class", "jar", "so", "a", "o", "pyc", "zip", "whl", "egg", "node"];
+        COMPILED.contains(&files::extension(path))
+            || path.file_name().is_some_and(|name| name.to_string_lossy().contains(".so."))
+            || self.all().any(|language| {
+                language.is_source(path)
+                    || (language.is_companion(path) && files::extension(path) != "json")
+            })
+            || super::find::is_program(path)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Language> {
+        self.0.values()
+    }
+}
+
+fn resolve(id: &str, tables: &IndexMap<String, Table>) -> Result<Language> {
+    let own = &tables[id];
+    let mut table = Table::new();
+    if let Some(like) = own.get("like").and_then(toml::Value::as_str) {
+        table =
+            tables.get(like).ok_or_else(|| Unknown::new("language", like, tables.keys()))?.clone();
+    }
+    table.insert("name".into(), id.into());
+    table.extend(own.clone());
+    let language: Language = table.try_into()?;
+    if language.extensions.is_empty() || language.tools.is_empty() || language.run.is_empty() {
+        bail!("a language needs `extensions`, `tools` and `run`");
+    }
+    Ok(language)
+}

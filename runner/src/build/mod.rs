@@ -1,0 +1,64 @@
+//! Finding programs, building them and plugins, and deciding what each may read.
+
+mod amend;
+mod batch;
+mod command;
+mod compile;
+mod find;
+mod hidden;
+mod java;
+mod languages;
+mod naming;
+mod options;
+mod outputs;
+mod placeholders;
+pub mod plugin;
+mod program;
+mod reading;
+mod roster;
+mod script;
+mod sources;
+mod starts;
+mod tool;
+mod toolchain;
+
+pub use languages::Languages;
+pub use options::{BuildOptions, Grant};
+pub use outputs::is_our_output;
+pub use program::{Kind, Program, Solver, mishap};
+pub use roster::{Roster, Selection};
+pub use tool::Unplayed;
+
+use crate::Result;
+use crate::model::{Amendments, Limits};
+use crate::process::{Confinement, Secrets};
+use find::Finder;
+
+/// Builds the programs of one problem, to run under `limits`.
+pub struct Builder<'a> {
+    pub languages: Languages,
+    pub options: BuildOptions,
+    pub jobs: usize,
+    pub amendments: &'a Amendments,
+    pub limits: &'a Limits,
+    pub secrets: Secrets,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(
+        options: BuildOptions,
+        jobs: usize,
+        amendments: &'a Amendments,
+        limits: &'a Limits,
+        secrets: Secrets,
+    ) -> Result<Self> {
+        let languages = Languages::load(options.languages.as_deref())?;
+        options.language.as_deref().map(|id| languages.get(id)).transpose()?;
+        Ok(Self { languages, options, jobs, amendments, limits, secrets })
+    }
+
+    fn finder(&self) -> Finder<'_> {
+        let preferred = self.options.language.as_deref().and_then(|id| self.languages.get(id).ok());
+        Finder { languages: &self.languages, preferred }
+    }
+}

@@ -1,0 +1,78 @@
+//! Laying a program's files out so that no compiler minds what the user called them.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::languages::Language;
+use super::sources::Sources;
+use super::toolchain::Toolchain;
+use crate::base::{files, words};
+
+/// Pairs of a name of ours and what the user knows it as.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Aliases(pub Vec<(String, String)>);
+
+impl Aliases {
+    pub fn apply(&self, text: &str) -> String {
+        self.0.iter().fold(text.into(), |text: String, (ours, theirs)| text.replace(ours, theirs))
+    }
+}
+
+/// The sources as the compiler gets them.
+pub fn lay_out(
+    sources: &Sources,
+    language: &Language,
+    toolchain: &Toolchain,
+) -> (Sources, Aliases) {
+    let (mut laid, mut aliases) = (sources.clone(), Aliases::default());
+    for (number, file) in sources.compiled.iter().enumerate() {
+        let extension = language.own_extension(file).unwrap_or(&language.extensions[0]);
+        let stem = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+        // A script would be loaded in place of the module whose name it has.
+        let hides_module = *file == sources.main
+            && language.entry.is_none()
+            && (toolchain.modules.iter().any(|module| module == stem)
+                || sources.imports(file, Path::new(""), language));
+        let name = match is_plain(stem) && !hides_module {
+            true => format!("{stem}.{extension}"),
+            false if extension == "java" || sources.imports(file, file, language) => continue,
+            false => format!("renamed{number}_.{extension}"),
+        };
+        let renamed = file.with_file_name(&name);
+        if renamed != *file && !laid.files.contains_key(&renamed) {
+            let bytes = laid.files.remove(file).unwrap_or_default();
+            laid.files.insert(renamed.clone(), bytes);
+            if *file == sources.main {
+                laid.main = renamed.clone();
+            }
+            laid.compiled[number] = renamed;
+            aliases.0.push((name, words::name(file.file_name().unwrap_or_default())));
+        }
+    }
+    if language.tidies {
+        laid.files.values_mut().for_each(tidy);
+    }
+    for (name, text) in &language.files {
+        laid.files.entry(PathBuf::from(name)).or_insert_with(|| text.clone().into());
+    }
+    (laid, aliases)
+}
+
+/// Compilers take other names for options, response files, tests or files to ignore.
+fn is_plain(stem: &str) -> bool {
+    stem.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_. ".contains(&byte))
+        && !stem.ends_with("_test")
+}
+
+/// Removes a byte order mark, and the return before each newline.
+fn tidy(bytes: &mut Vec<u8>) {
+    let text = bytes.strip_prefix(files::BYTE_ORDER_MARK).unwrap_or(bytes);
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    *bytes = lines
+        .flat_map(|line| line.strip_suffix(b"\r\n").map_or([line, b""], |start| [start, b"\n"]))
+        .flatten()
+        .copied()
+        .collect();
+}

@@ -1,0 +1,107 @@
+//! Whatever can be played or run.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::naming::Aliases;
+use crate::Result;
+use crate::base::words::any_path;
+use crate::process::{Breach, Caps, Ending, Exit, Keeper, Launch, Secrets, Stamp};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Solver {
+    /// The strategy's name, or the path or command as it was given.
+    pub name: String,
+    pub kind: Kind,
+    /// The arguments that select it again; a command's start with `--`.
+    #[serde(skip)]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Strategy,
+    Program(Box<Program>),
+    Uncompiled { message: String, digest: String },
+}
+
+/// A program that is built.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Program {
+    pub launch: Launch,
+    /// What its runtime prints when it reaches the memory limit that it was told.
+    pub out_of_memory: Option<String>,
+    /// The folder of its build, if it has one.
+    #[serde(with = "any_path")]
+    pub built_in: Option<PathBuf>,
+    /// What to replace in its stderr, so that that names the user's own files.
+    pub aliases: Aliases,
+    /// Its own files. A match during which they change says nothing about it.
+    pub files: Stamp,
+    /// Changes whenever its behaviour may.
+    #[serde(skip)]
+    pub digest: String,
+    /// What it may never be granted; `None` if it is not confined.
+    #[serde(skip)]
+    pub secrets: Option<Arc<Secrets>>,
+}
+
+impl Solver {
+    pub fn strategy(name: &str) -> Arc<Self> {
+        let arguments = vec!["--strategy".into(), name.into()];
+        Arc::new(Self { name: name.into(), kind: Kind::Strategy, arguments })
+    }
+
+    /// Changes whenever its behaviour may. A strategy's is empty: it is its plugin's.
+    pub fn digest(&self) -> &str {
+        match &self.kind {
+            Kind::Strategy => "",
+            Kind::Program(program) => &program.digest,
+            Kind::Uncompiled { digest, .. } => digest,
+        }
+    }
+}
+
+impl Program {
+    /// Runs one of a problem's own to its end, in `folder` or else an empty one.
+    pub fn run(
+        &self,
+        keeper: &mut Keeper,
+        args: &[String],
+        folder: Option<&Path>,
+        [stdin, stdout]: [Option<&File>; 2],
+    ) -> Result<Ending> {
+        let mut launch = Launch { folder: folder.map(PathBuf::from), ..self.launch.clone() };
+        launch.command.extend_from_slice(args);
+        let ending = keeper.run(&launch, stdin, stdout, 3 * launch.caps.cpu)?;
+        self.files.check()?;
+        match ending.trouble {
+            Some(_) => bail!("a program of the problem's {}", mishap(&ending, launch.caps)),
+            None => Ok(ending),
+        }
+    }
+
+    /// How it ended and what it said, worded to follow its name.
+    pub fn complaint(&self, ending: &Ending) -> String {
+        let said = self.aliases.apply(ending.stderr.trim());
+        format!("{}\n{said}", mishap(ending, self.launch.caps)).trim_end().into()
+    }
+}
+
+/// How one of a problem's programs ended, worded to follow its name.
+pub fn mishap(ending: &Ending, caps: Caps) -> String {
+    if let Some(trouble) = ending.trouble {
+        return format!("could not work, since {trouble}");
+    }
+    match (ending.breach, ending.exit) {
+        (Some(Breach::Cpu), _) => format!("used more than {:?} of CPU time", caps.cpu),
+        (Some(Breach::Memory), _) => format!("used more than {} MiB", caps.memory_bytes >> 20),
+        (Some(Breach::Disk), _) => format!("wrote over {} MiB of files", caps.file_bytes >> 20),
+        (Some(Breach::Tasks), _) => "had too many processes and threads".into(),
+        (None, Exit::Stopped) => "hung".into(),
+        (None, exit) => exit.to_string(),
+    }
+}

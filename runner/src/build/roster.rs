@@ -1,0 +1,143 @@
+//! The solvers that the user has named, and how to name each again.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::batch::{Amend, Batch, settled};
+use super::compile::BuildError;
+use super::find::{Found, Shape};
+use super::{Builder, Solver};
+use crate::Result;
+use crate::base::files::{self, folder_of};
+use crate::base::names::Unknown;
+use crate::base::words::{name, shell_words, word};
+use crate::process::Secrets;
+
+/// The programs that the user has named.
+pub struct Selection<'a> {
+    pub paths: &'a [PathBuf],
+    /// Empty for none.
+    pub command: &'a [OsString],
+    /// If there are any, the others at `paths` are kept from these but not played.
+    pub only: &'a [PathBuf],
+}
+
+#[derive(Default)]
+pub struct Roster {
+    pub solvers: Vec<Arc<Solver>>,
+    /// For each program that cannot be played through no fault of its own: its name, and why.
+    pub skipped: Vec<(String, String)>,
+    /// All that none of them may read.
+    pub secrets: Arc<Secrets>,
+}
+
+impl Builder<'_> {
+    pub fn solvers(&self, wanted: &Selection) -> Result<Roster> {
+        let finder = self.finder();
+        let is_no_solver = |entry: &Path| {
+            let is_ours = |real: PathBuf| {
+                self.secrets.contains(&real)
+                    || self.options.grants.iter().any(|grant| grant.path == real)
+            };
+            entry.canonicalize().is_ok_and(is_ours)
+        };
+        let (mut found, mut unplayable) = (IndexMap::new(), IndexMap::new());
+        for path in wanted.paths {
+            let listing = finder.solvers(path, &is_no_solver)?;
+            // A shell's pattern names whatever lies beside the solvers too.
+            let is_swept_up = wanted.paths.len() > 1 && !path.is_dir() && finder.is_bystander(path);
+            match (listing.programs.is_empty(), is_swept_up) {
+                (false, _) => unplayable.extend(listing.unplayable),
+                (true, false) => drop(unplayable.insert(path.clone(), finder.why_not(path))),
+                (true, true) => {}
+            }
+            for program in listing.programs {
+                found.entry(program.path.clone()).or_insert((program, path));
+            }
+        }
+        if found.is_empty()
+            && wanted.command.is_empty()
+            && let Some(path) = wanted.paths.first()
+        {
+            bail!("{} cannot be played: {}", name(path), finder.why_not(path));
+        }
+
+        if let Some(other) = wanted.only.iter().find(|path| !found.contains_key(*path)) {
+            return Err(Unknown::new("solver", &name(other), found.keys().map(name)).into());
+        }
+        let is_chosen = |path: &PathBuf| wanted.only.is_empty() || wanted.only.contains(path);
+        let chosen: Vec<_> =
+            found.values().map(|it| it.0.clone()).filter(|it| is_chosen(&it.path)).collect();
+        let batch = Batch::new(self, found.keys())?;
+        let amend: &Amend = &|_, language, sources| {
+            self.amendments.amend_solver(language, sources).map_err(BuildError::Rejected)
+        };
+        let mut roster = Roster { secrets: batch.secrets.clone(), ..Roster::default() };
+        let mut add = |name: String, arguments, built| match built {
+            Ok(kind) => roster.solvers.push(Arc::new(Solver { name, kind, arguments })),
+            Err(reason) => roster.skipped.push((name, reason)),
+        };
+        for (program, built) in chosen.iter().zip(batch.build(&chosen, amend)?) {
+            add(name(&program.path), selection(program, &found), built);
+        }
+        if !wanted.command.is_empty() {
+            let words: Vec<_> = wanted.command.iter().map(word).collect();
+            add(
+                shell_words(&words),
+                [&["--".into()], &words[..]].concat(),
+                settled(batch.command(wanted.command, true)),
+            );
+        }
+        let unplayable = unplayable.into_iter().filter(|(path, _)| is_chosen(path));
+        roster.skipped.extend(unplayable.map(|(path, why)| (name(path), why)));
+        Ok(roster)
+    }
+}
+
+/// A path that no parser takes for an option.
+fn argument(path: &Path) -> String {
+    let text = word(path);
+    if text.starts_with('-') { format!("./{text}") } else { text }
+}
+
+/// The arguments that select a program again, with the same files in its reach. Each of `all` has
+/// the path that it was found through.
+fn selection(program: &Found, all: &IndexMap<PathBuf, (Found, &PathBuf)>) -> Vec<String> {
+    let mut paths = IndexSet::from([all[&program.path].1]);
+    let is_alone = match program.shape {
+        Shape::Executable => true,
+        Shape::Folder(_) => false,
+        Shape::Source(language) => {
+            let text = files::read_text(&program.path, files::MAX_TEXT_MIB).unwrap_or_default();
+            let names: HashSet<_> = super::reading::imported(&text, language).collect();
+            let folder = folder_of(&program.path);
+            let candidates = names.iter().flat_map(|name| {
+                let files =
+                    language.companions.iter().map(move |extension| format!("{name}.{extension}"));
+                files.chain([name.to_string()]).map(|file| program.path.with_file_name(file))
+            });
+            let is_linked =
+                |other: &&PathBuf| language.is_source(other) && folder_of(other) == folder;
+            let linked = all
+                .keys()
+                .take(if language.links_siblings { usize::MAX } else { 0 })
+                .filter(is_linked);
+            let rivals = candidates.chain(linked.cloned()).filter(|rival| *rival != program.path);
+            let origins: Vec<_> = rivals.filter_map(|rival| Some(all.get(&rival)?.1)).collect();
+            paths.extend(&origins);
+            origins.is_empty()
+        }
+    };
+    match is_alone {
+        true => vec![argument(&program.path)],
+        false => paths
+            .into_iter()
+            .map(|path| argument(path))
+            .chain(["--only".into(), argument(&program.path)])
+            .collect(),
+    }
+}

@@ -1,0 +1,93 @@
+//! A program that comes with `build` and `run` scripts.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use super::compile::Built;
+use super::toolchain::Toolchain;
+use super::{Builder, Languages, Program};
+use crate::Result;
+use crate::base::files::{self, first_line, program_files};
+use crate::base::hash::digest;
+use crate::cache::Entry;
+use crate::process::{Caps, Confinement, Keeper, Secrets, check_confinement, make_executable};
+
+/// A script may build a whole project, so it gets more than one compiler does.
+const CAPS: Caps =
+    Caps { cpu: Duration::from_secs(300), memory_bytes: 4 << 30, file_bytes: 2 << 30 };
+
+pub fn build(path: &Path, builder: &Builder) -> Result<Program> {
+    let Builder { languages, limits, amendments, options, .. } = builder;
+    if options.confinement() != Confinement::Off {
+        check_confinement()?;
+    }
+    let mut files = program_files(path)?;
+    for contents in files.values_mut() {
+        if let Ok(text) = str::from_utf8(contents) {
+            *contents = amendments.substitute(text).into();
+        }
+    }
+    let parts = files.iter().flat_map(|(name, bytes)| [name.as_os_str().as_encoded_bytes(), bytes]);
+    let digest = digest(parts);
+    let made = Entry::new(&["script", &digest, &format!("{:?}", options.confinement())])?
+        .get_or_make::<crate::Error>(|folder| {
+        for (name, contents) in &files {
+            files::write(&folder.join(name), contents)?;
+        }
+        make_all_executable(folder)?;
+        if folder.join("build").is_file() {
+            let build = script(folder, "build", languages).program(&Secrets::default(), &[], CAPS);
+            let mut keeper = Keeper::for_builds(options.confinement(), false)?;
+            let ending = build.run(&mut keeper, &[], Some(folder), [None, None])?;
+            if !ending.is_clean() {
+                bail!("its `build` {}", build.complaint(&ending));
+            }
+            make_all_executable(folder)?;
+        }
+        match folder.join("run").canonicalize() {
+            Ok(run) if run.is_file() => Ok(Some(Vec::new())),
+            _ => Err("its `build` left no file named `run`".into()),
+        }
+    })?;
+    let built = Built { files: made.files, digest, ..script(&made.folder, "run", languages) };
+    Ok(built.program(&Secrets::default(), &[], limits.caps()))
+}
+
+/// Archives lose modes, and confinement swallows a build's `chmod`.
+fn make_all_executable(folder: &Path) -> Result<()> {
+    for entry in walkdir::WalkDir::new(folder) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            make_executable(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// A script or a binary in a folder, with the toolchains that it names on its PATH.
+fn script(folder: &Path, name: &str, languages: &Languages) -> Built {
+    let path = folder.join(name);
+    let start = first_line(&path);
+    let is_binary = start.starts_with("\x7fELF");
+    let text = (!is_binary).then(|| files::read_text(&path, files::MAX_TEXT_MIB).ok()).flatten();
+    let text = text.unwrap_or_default().replace("cargo", "rustc");
+    let words: HashSet<_> =
+        text.split(|letter: char| !letter.is_alphanumeric() && letter != '+').collect();
+    let named = languages.all().filter(|language| {
+        language.tools.iter().chain(&language.runtime).any(|tool| words.contains(tool.as_str()))
+    });
+    let mut built =
+        Built { env: Toolchain::default().env(), folder: Some(folder.into()), ..Built::default() };
+    // One that is not installed may be only a fallback. If it is needed, the script will say so.
+    for toolchain in named.filter_map(|language| Toolchain::find(language).ok()) {
+        let tools = toolchain.tool.parent().unwrap_or(&toolchain.tool).display();
+        let search = built.env.iter_mut().filter(|(name, _)| name == "PATH");
+        search.for_each(|(_, folders)| *folders = format!("{tools}:{folders}"));
+        built.env.extend(toolchain.settings);
+        built.toolchain.extend(toolchain.folders);
+    }
+    built.command.extend((!is_binary && !start.starts_with("#!")).then(|| "/bin/sh".into()));
+    built.command.push(path.display().to_string());
+    built
+}

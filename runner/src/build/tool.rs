@@ -1,0 +1,176 @@
+//! Building a problem's own programs. They are strangers' code, so they are confined as solvers are.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::batch::{Amend, Batch};
+use super::compile::{BuildError, unable};
+use super::find::{Finder, Found, Shape};
+use super::languages::Language;
+use super::starts::{Start, is_clutter, starts};
+use super::toolchain::search_path;
+use super::{Builder, Kind, Program, Solver, script};
+use crate::Result;
+use crate::base::files::{MAX_INPUT_MIB, first_line};
+use crate::model::{Submission, Tool};
+
+/// Why a submission is not played.
+#[derive(Debug, Clone)]
+pub enum Unplayed {
+    /// It only lies beside the programs, as a header or a README does.
+    Bystander,
+    Unknown(String),
+    /// This machine cannot build it.
+    Unable(String),
+}
+
+impl Tool {
+    /// `None` for an executable.
+    fn language(&self, finder: Finder) -> Result<Option<Language>, String> {
+        let unknown = |language| {
+            format!("{language} is not in the table of languages. Add it to languages.toml")
+        };
+        let is_old_python = |line: String| line.starts_with("#!") && line.contains("python2");
+        let shape = match &self.language {
+            Some(id) => finder.languages.get(id).ok().map(Shape::Source),
+            None if is_old_python(first_line(&self.path)) => return Err(unknown("Python 2")),
+            None => finder.program(&self.path).map(|found| found.shape),
+        };
+        let mut language = match shape {
+            Some(Shape::Source(language)) => language.clone(),
+            Some(Shape::Folder(starts)) => starts[0].language.clone(),
+            Some(Shape::Executable) => return Ok(None),
+            None => return Err(unknown(self.language.as_deref().unwrap_or("its language"))),
+        };
+        if let Some(standard) = &self.standard {
+            let flags = language.compile.iter_mut().filter(|flag| flag.starts_with("-std="));
+            flags.for_each(|flag| *flag = format!("-std={standard}"));
+        }
+        Ok(Some(language))
+    }
+
+    /// In a folder that is taken whole, the program is the first that can start.
+    fn found<'a>(&self, language: Option<&'a Language>, finder: Finder<'a>) -> Found<'a> {
+        let shape = match language {
+            None => Shape::Executable,
+            Some(_) if self.path.is_dir() && !self.is_whole_folder => {
+                Shape::Folder(starts(&self.path, finder))
+            }
+            Some(language) if self.path.is_dir() => {
+                let entry = self.entry.iter().flat_map(|entry| {
+                    let class =
+                        entry.to_string_lossy().replace('.', "/") + "." + &language.extensions[0];
+                    [entry.clone(), class.into()]
+                });
+                let usual = starts(&self.path, finder).into_iter().map(|start| start.file);
+                let file = entry
+                    .chain(usual)
+                    .find(|file| language.is_source(file) && self.path.join(file).is_file());
+                Shape::Folder(vec![Start { file: file.unwrap_or_default(), language }])
+            }
+            Some(language) => Shape::Source(language),
+        };
+        Found { path: self.path.clone(), shape }
+    }
+}
+
+impl Builder<'_> {
+    /// Builds the jury's programs side by side. Each error names its program.
+    pub fn tools(&self, tools: &[&Tool]) -> Result<Vec<Result<Program, String>>> {
+        let compiled: Vec<_> = tools.iter().copied().filter(|tool| !tool.has_scripts).collect();
+        let mut built = self.build_own(&compiled, self.finder(), false)?.into_iter();
+        let finished = tools.iter().map(|tool| {
+            let program = match (!tool.has_scripts).then(|| built.next()).flatten() {
+                None => script::build(&tool.path, self).map_err(|why| why.to_string()),
+                Some(Ok(Kind::Program(program))) => Ok(*program),
+                Some(Ok(Kind::Uncompiled { message, .. })) => Err(format!("\n{message}")),
+                Some(Err(Unplayed::Unknown(why) | Unplayed::Unable(why))) => Err(why),
+                Some(_) => Err("it is no program".into()),
+            };
+            let mut program =
+                program.map_err(|why| format!("cannot build {}: {why}", tool.path.display()))?;
+            program.launch.caps.file_bytes = MAX_INPUT_MIB << 20;
+            Ok(program)
+        });
+        Ok(finished.collect())
+    }
+
+    pub fn submissions(
+        &self,
+        submissions: &[&Submission],
+    ) -> Result<Vec<Result<Arc<Solver>, Unplayed>>> {
+        let pypy = self.languages.get("pypy").ok().filter(|_| self.amendments.assumes_pypy);
+        let pypy = pypy.filter(|pypy| pypy.tools.iter().any(|tool| search_path(tool).is_some()));
+        let finder = Finder { preferred: self.finder().preferred.or(pypy), ..self.finder() };
+        let tools: Vec<_> = submissions.iter().map(|submission| &submission.tool).collect();
+        let solver = |(built, submission): (Result<_, _>, &&Submission)| {
+            built.map(|kind| {
+                Arc::new(Solver { name: submission.name.clone(), kind, arguments: Vec::new() })
+            })
+        };
+        Ok(self.build_own(&tools, finder, true)?.into_iter().zip(submissions).map(solver).collect())
+    }
+
+    /// A program's files with the headers and modules that it uses, but none of `others`.
+    pub fn sources(
+        &self,
+        tool: &Tool,
+        others: &[&Tool],
+    ) -> Result<Result<BTreeMap<PathBuf, Vec<u8>>, Unplayed>> {
+        let (finder, batch) = (self.finder(), self.batch(others)?);
+        let language = match self.language_of(tool, finder) {
+            Ok(language) => language,
+            Err(why) => return Ok(Err(why)),
+        };
+        let found = tool.found(language.as_ref(), finder);
+        let sources =
+            batch.sources(&found).map_err(|why| format!("{}: {why}", tool.path.display()))?;
+        Ok(sources
+            .map(|(sources, _)| sources.files)
+            .ok_or(Unplayed::Unknown("it is not source code".into())))
+    }
+
+    fn language_of(&self, tool: &Tool, finder: Finder) -> Result<Option<Language>, Unplayed> {
+        tool.language(finder).map_err(|why| {
+            match tool.language.is_none()
+                && (is_clutter(&tool.path) || finder.is_bystander(&tool.path))
+            {
+                true => Unplayed::Bystander,
+                false => Unplayed::Unknown(why),
+            }
+        })
+    }
+
+    fn batch(&self, tools: &[&Tool]) -> Result<Batch<'_>> {
+        let programs = tools.iter().filter(|tool| tool.language(self.finder()).is_ok());
+        Batch::new(self, programs.map(|tool| &tool.path))
+    }
+
+    fn build_own(
+        &self,
+        tools: &[&Tool],
+        finder: Finder,
+        are_solvers: bool,
+    ) -> Result<Vec<Result<Kind, Unplayed>>> {
+        let languages: Vec<_> = tools.iter().map(|tool| self.language_of(tool, finder)).collect();
+        let known = tools.iter().zip(&languages).filter_map(|(&tool, language)| {
+            Some((tool, tool.found(language.as_ref().ok()?.as_ref(), finder)))
+        });
+        let (known, found): (Vec<_>, Vec<_>) = known.unzip();
+        let amend: &Amend = &|index, language, sources| {
+            if are_solvers {
+                self.amendments.amend_solver(language, sources).map_err(BuildError::Rejected)?;
+            }
+            self.amendments.amend_own(known[index], sources).map_err(unable)
+        };
+        let mut built =
+            if found.is_empty() { Vec::new() } else { self.batch(tools)?.build(&found, amend)? }
+                .into_iter();
+        let result = |language: &Result<_, Unplayed>| match language {
+            Ok(_) => built.next().expect("there is one for each").map_err(Unplayed::Unable),
+            Err(why) => Err(why.clone()),
+        };
+        Ok(languages.iter().map(result).collect())
+    }
+}

@@ -1,0 +1,58 @@
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use crate::build::BuildOptions;
+use crate::model::Status;
+use crate::report::style::{BOLD, plain};
+use crate::run::{Options, Prepared, ResourceArgs, RuleArgs};
+use crate::tools::check::{Effort, check};
+use crate::{Result, formats};
+
+/// Check a problem: its manifest, samples, generators, oracles, strategies and submissions
+///
+/// It reports all its findings at once, and how near the accepted solutions come to each limit. The
+/// exit status is 0 with no finding, 1 with any, and 2 if the problem cannot be built or loaded.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runner check lcs
+  runner check ./coins --cases 20 --mutations 100000 --seed 7")]
+pub struct Args {
+    /// A problem's id, or the path of its folder or package
+    problem: String,
+    /// Inputs to play from each generator, at its default parameters and at its least
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    cases: u32,
+    /// Mutated dialogues for each oracle
+    #[arg(long, value_name = "N", default_value_t = 2000)]
+    mutations: u32,
+    /// The seed of those inputs and mutations
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Print JSON Lines: the checks, the findings, the notes, then each solution's margins
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    programs: BuildOptions,
+    #[command(flatten)]
+    resources: ResourceArgs,
+}
+
+pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
+    let problem = formats::find(&args.problem, places)?;
+    let mut prepared = Prepared::new(
+        &problem,
+        Options::new(&RuleArgs::default(), &args.resources, &args.programs),
+    )?;
+    let Args { cases: seeds, mutations, seed, .. } = *args;
+    let findings = check(&mut prepared, &Effort { seeds, mutations, seed })?;
+    let mut out = BufWriter::new(anstream::stdout());
+    if args.json {
+        findings.write_json(&mut out, &prepared.setup.limits)?;
+    } else {
+        writeln!(out, "{BOLD}{}{BOLD:#} ({})\n", plain(&problem.title), plain(&problem.place))?;
+        findings.write(&mut out, &prepared.setup.limits)?;
+    }
+    out.flush()?;
+    Ok(findings.status())
+}

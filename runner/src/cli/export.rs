@@ -1,0 +1,67 @@
+use std::path::PathBuf;
+
+use export::{Destination, Format, Shape};
+
+use crate::base::words::count;
+use crate::build::BuildOptions;
+use crate::model::Status;
+use crate::run::{Options, Prepared, ResourceArgs, RuleArgs};
+use crate::tools::export;
+use crate::{Result, formats};
+
+/// Write a problem as an ICPC/Kattis package, for a contest's own judge
+///
+/// The package needs only a C compiler on Linux x86-64. Exporting again updates it, and never loses
+/// a file that you added or changed.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runner export lcs --format legacy --out kattis/lcs
+  runner export lcs --format 2025-09 --pass-fail --out contest/lcs")]
+pub struct Args {
+    /// A problem's id, or the path of its folder
+    problem: String,
+    /// The version of the package format
+    #[arg(long)]
+    format: Format,
+    /// The package's folder: new, empty, or an earlier export of this problem
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Leave the scores out, for a system that refuses scored problems
+    #[arg(long)]
+    pass_fail: bool,
+    /// Leave the built-in strategies out, for a system whose limit on source size is fixed
+    #[arg(long)]
+    no_strategies: bool,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    resources: ResourceArgs,
+    #[command(flatten)]
+    programs: BuildOptions,
+}
+
+pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
+    let unpacked = tempfile::tempdir()?;
+    let problem =
+        formats::with_files_on_disk(formats::find(&args.problem, places)?, unpacked.path())?;
+    export::admit(&problem)?;
+    let destination = Destination::open(&args.out, &problem.id)?;
+    let prepared =
+        Prepared::new(&problem, Options::new(&args.rules, &args.resources, &args.programs))?;
+    let shape = Shape {
+        format: args.format,
+        scored: !args.pass_fail && problem.scoring.root().is_some(),
+        strategies: !args.no_strategies,
+    };
+    let contents = export::export(&prepared, shape, &destination)?;
+    let (cases, submissions) = (contents.cases, contents.submissions);
+    let (cases, submissions) = (count(cases, "case"), count(submissions, "submission"));
+    note!("wrote {cases} and {submissions} in {}", args.out.display());
+    let folder = args.out.canonicalize()?;
+    let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
+    if !name.iter().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9')) {
+        note!("judges want a package's folder named with only a-z and 0-9, so rename it");
+    }
+    Ok(Status::Accepted)
+}

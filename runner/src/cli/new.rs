@@ -1,0 +1,61 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+use crate::base::words::shell_words;
+use crate::build::plugin;
+use crate::formats::{self, manifest};
+use crate::model::Status;
+use crate::report::style::plain;
+use crate::tools::scaffold;
+
+/// Start a new problem: a folder that already plays, for you to edit
+///
+/// It has a manifest, a statement, a sample, a crate and a sample solution. No file is ever
+/// overwritten.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runner new coins && runner play coins
+  runner new problems/coins")]
+pub struct Args {
+    /// The problem's id, which names its folder; or a path that ends in the id
+    #[arg(value_name = "ID")]
+    folder: PathBuf,
+}
+
+pub fn run(Args { folder }: &Args, places: &[PathBuf]) -> Result<Status> {
+    let id = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
+    manifest::check_name(&id).map_err(|error| format!("{error}\nChoose one such as `coins`."))?;
+    scaffold::write(folder, &id)?;
+
+    let found = formats::discover(places)?
+        .find(|found| found.manifest.as_ref().is_ok_and(|it| it.id == id));
+    let found = found.and_then(|problem| problem.folder.on_disk()?.canonicalize().ok());
+    let name = match found == folder.canonicalize().ok() && !id.starts_with('-') {
+        true => id.into(),
+        false => Path::new(".").join(folder).display().to_string(),
+    };
+    let name = plain(shell_words(&[name]));
+    writeln!(
+        anstream::stdout(),
+        "Created {}, a working problem: guess the number.
+  src/lib.rs     its rules, a strategy and a generator
+  problem.toml   its limits and test cases
+  statement.md   its statement, with the sample in samples/
+  submissions/   programs, each in the folder of its expected verdict
+
+Next:
+  runner play {name}
+  runner check {name}",
+        plain(folder.display()),
+    )?;
+    if plugin::upsets_workspace(folder) {
+        note!(
+            "a `members` pattern of the cargo workspace around it matches the new folder, which \
+             is a workspace of its own\nAdd {} to that workspace's `exclude`.",
+            folder.display()
+        );
+    }
+    Ok(Status::Accepted)
+}

@@ -1,0 +1,13 @@
+//! Groups of arguments that several commands share, and what they stand for.
+
+mod inputs;
+mod interactor;
+mod output;
+mod saving;
+mod solvers;
+
+pub use inputs::{InputArgs, parse_param};
+pub use interactor::InteractorArgs;
+pub use output::OutputArgs;
+pub use saving::{SaveArgs, save_case};
+pub use solvers::SolverArgs;

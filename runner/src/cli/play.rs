@@ -1,0 +1,210 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::options::{InputArgs, InteractorArgs, OutputArgs, SaveArgs, SolverArgs};
+use crate::base::notice::Progress;
+use crate::base::words;
+use crate::build::Languages;
+use crate::judge::Keep;
+use crate::model::{Case, Detail, Problem, Status, Timing};
+use crate::run::plan::{Cases, Replay, Shard};
+use crate::run::store::{Granted, Identity, Store};
+use crate::run::{
+    Heading, Options, Prepared, ResourceArgs, RuleArgs, Scope, Scorecards, Tournament, group_sizes,
+};
+use crate::{Result, formats};
+
+/// How many cases a generator makes when --cases does not say.
+const DEFAULT_CASES: usize = 100;
+
+/// Play solvers against a problem's oracle
+///
+/// With no solver, all the problem's strategies play side by side. With no inputs, they play the
+/// problem's own suite.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runner play lcs sol.cpp
+  runner play lcs --strategy insertion --cases 1000 --param n=50
+  runner play lcs sol.cpp --param n=10..100:10
+  runner play lcs submissions/ --out run --html report.html
+  runner play lcs --input tests/ -- python3 sol.py
+  runner play package.zip sol.cpp
+  runner play --interactor judge.cpp sol.cpp --input tests/")]
+pub struct Args {
+    /// A problem's id, or the path of its folder or package
+    #[arg(required_unless_present = "interactor")]
+    problem: Option<PathBuf>,
+    #[command(flatten)]
+    solvers: SolverArgs,
+    #[command(flatten)]
+    inputs: InputArgs,
+    #[command(flatten)]
+    save: SaveArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    resources: ResourceArgs,
+    #[command(flatten)]
+    lone: InteractorArgs,
+    #[command(flatten)]
+    grading: GradingArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Grading")]
+struct GradingArgs {
+    /// Store the run in this folder as it goes; the same command again resumes it
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Play only part K of N even parts, from 1; `runner report` merges them
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Stop each solver at its first failure, as contests do
+    #[arg(long)]
+    stop_at_failure: bool,
+}
+
+pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
+    let problem = args.open_problem(places)?;
+    let mut solvers = args.solvers.strategies(&problem)?;
+    let shard = args.shard(&problem)?;
+    let store = args
+        .grading
+        .out
+        .as_ref()
+        .map(|folder| Store::open(folder, &problem.id, shard))
+        .transpose()?;
+    let inputs = args.inputs.or_seed(store.as_ref().and_then(|store| store.seed));
+    let mut chosen = inputs.choose(&problem, DEFAULT_CASES)?;
+    let mut prepared = Prepared::new(
+        &problem,
+        Options::new(&args.rules, &args.resources, &args.solvers.programs),
+    )?;
+    let heading = Heading {
+        problem: problem.id.clone(),
+        title: problem.title.clone(),
+        limits: prepared.setup.limits.clone(),
+        cases: chosen.description,
+        scoring: problem.scoring.clone(),
+    };
+    let mut pool = prepared.pool()?;
+    chosen.cases.screen(&mut pool)?;
+
+    prepared.hide(chosen.secrets);
+    prepared
+        .hide(store.iter().flat_map(Store::secrets).chain(args.output.files().map(PathBuf::from)));
+    let roster = args.solvers.build(&prepared)?;
+    solvers.extend(roster.solvers);
+    let (cases, replay) = (&chosen.cases, args.replay(&prepared.options, places));
+    let names = solvers.iter().map(|solver| solver.name.as_str());
+    let mut final_inputs = args.save.prepare(names, cases.len())?;
+    let programs = &args.solvers.programs;
+    let granted = match &store {
+        Some(_) => Granted::survey(
+            &programs.grants,
+            &roster.secrets,
+            &Languages::load(programs.languages.as_deref())?,
+        ),
+        None => Granted::default(),
+    };
+    let tournament = Tournament {
+        scoring: &heading.scoring,
+        granted: &granted.stamp,
+        problem: &problem.id,
+        solvers: &solvers,
+        cases,
+        shard,
+        stop_at_failure: args.grading.stop_at_failure,
+        keep: Keep { detail: args.detail(), final_input: final_inputs.are_wanted() },
+    };
+    let scope = Scope { skipped: roster.skipped, ..scope(&tournament, &problem)? };
+    let progress = Progress::new("playing", tournament.matches());
+    let mut report = args.output.report(heading.clone(), scope.clone(), progress)?;
+    let begin = |store: Store| {
+        let identity = Identity {
+            tournament: &tournament,
+            heading: &heading,
+            scope: &scope,
+            setup: pool.setup(),
+            replay: &replay,
+            granted: &granted,
+            attempt: store.attempt,
+        };
+        store.begin(identity.describe()?)
+    };
+    let stored = store.map(begin).transpose()?;
+    let mut scorecards = Scorecards::new(&problem.scoring);
+    tournament.play(&mut pool, stored, |place, record| {
+        scorecards.add(place, record);
+        let again =
+            || replay.command(&solvers[place.solver].arguments, &cases.get(place.case).arguments());
+        final_inputs.save(record)?;
+        report.add(place, record, &again)
+    })?;
+    let (status, _) = report.finish(&scorecards.finish(solvers.len()))?;
+    final_inputs.finish();
+    Ok(status)
+}
+
+impl Args {
+    fn open_problem(&mut self, places: &[PathBuf]) -> Result<Problem> {
+        let Some(interactor) = &self.lone.interactor else {
+            let name = self.problem.clone().unwrap_or_default();
+            return formats::find_apart_from(&name, places, &self.solvers.solver_paths);
+        };
+        // What stands in the problem's place is then the first solver.
+        self.solvers.solver_paths.splice(..0, self.problem.take());
+        self.lone.open(interactor, !self.inputs.paths.is_empty())
+    }
+
+    /// Shards do not speak to each other, so none may leave anything to chance or to its machine.
+    fn shard(&self, problem: &Problem) -> Result<Shard> {
+        let Some(shard) = self.grading.shard else { return Ok(Shard::WHOLE) };
+        let generated = &self.inputs.generated;
+        let is_timed = problem.timing == Timing::Given;
+        let lacking = if generated.is_given() && generated.seed.is_none() {
+            "--seed for generated cases"
+        } else if !is_timed && self.resources.time_limit.is_none() {
+            "--time-limit for a package that gives none"
+        } else {
+            return Ok(shard);
+        };
+        bail!("--shard needs {lacking}\nGive every shard the same one.")
+    }
+
+    fn detail(&self) -> Detail {
+        match self.output.transcript {
+            true => Detail::Whole,
+            false if self.output.shows_failures() || self.grading.out.is_some() => Detail::Failures,
+            false => Detail::Least,
+        }
+    }
+
+    fn replay(&self, options: &Options, places: &[PathBuf]) -> Replay {
+        let problem =
+            self.lone.word().or(self.problem.as_ref().map(words::word)).unwrap_or_default();
+        Replay::new(&problem, places, [options.arguments(), self.lone.arguments()].concat())
+    }
+}
+
+fn scope(tournament: &Tournament, problem: &Problem) -> Result<Scope> {
+    let solvers: Vec<_> = tournament.solvers.iter().map(|solver| solver.name.clone()).collect();
+    let mut seen = HashSet::new();
+    if let Some(name) = solvers.iter().find(|&name| !seen.insert(name)) {
+        bail!("two solvers are named {name}\nWrite the file's as ./{name}.");
+    }
+    let sizes_in =
+        |cases: &[Case]| group_sizes(&problem.scoring, cases.iter().map(|case| &*case.name));
+    let listed = if let Cases::Listed(cases) = tournament.cases { &cases[..] } else { &[] };
+    let mut group_sizes = sizes_in(listed);
+    // With --case, the suite's groups may be larger than the run's.
+    if listed.iter().any(|case| case.in_suite) {
+        let whole = sizes_in(problem.suite()?).into_iter();
+        group_sizes = whole.filter(|(group, _)| group_sizes.contains_key(group)).collect();
+    }
+    let (cases, stop_at_failure) = (tournament.cases.len(), tournament.stop_at_failure);
+    Ok(Scope { solvers, skipped: Vec::new(), cases, group_sizes, stop_at_failure })
+}

@@ -1,0 +1,51 @@
+use std::path::PathBuf;
+
+use super::options::OutputArgs;
+use crate::Result;
+use crate::base::notice::{self, Progress};
+use crate::model::Status;
+use crate::run::Scorecards;
+use crate::run::store::Merged;
+
+/// Summarise stored runs, merging their shards
+///
+/// A match that several runs hold counts once. A run need not be finished: while any match is
+/// missing, the exit status is at least 1.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runner report run
+  runner report shard-1 shard-2 shard-3 --html report.html --csv grades.csv")]
+pub struct Args {
+    /// A folder that `runner play --out` wrote, or a folder of those
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let (merged, mut reader) = Merged::open(&args.folders)?;
+    let progress = Progress::new("reading", reader.records());
+    let mut report = args.output.report(merged.heading.clone(), merged.scope.clone(), progress)?;
+    let mut scorecards = Scorecards::new(&merged.heading.scoring);
+    merged.read(&mut reader, |place, record| {
+        scorecards.add(place, record);
+        report.add(place, record, &|| merged.replay(place))
+    })?;
+    let (status, missing) = report.finish(&scorecards.finish(merged.scope.solvers.len()))?;
+    reader.note_set_aside();
+    reader.note_damage();
+    if reader.disagreements > 0 {
+        note!(
+            "the runs disagree on {} of the matches that they share; the first run's result counts",
+            reader.disagreements
+        );
+    }
+    if missing == 0 {
+        return Ok(status);
+    }
+    merged.gaps().into_iter().for_each(notice::note);
+    note!("to play the missing matches, give their `runner play` command again");
+    Ok(status.max(Status::Rejected))
+}

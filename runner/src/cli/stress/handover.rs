@@ -1,0 +1,133 @@
+//! Handing over the input that a search ends with, and what got in its way.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::stress::report::Exhibit;
+use super::stress::{Found, Search, Space};
+use super::{Args, Prepared};
+use crate::base::files;
+use crate::base::hash::digest;
+use crate::base::words::{count, word};
+use crate::build::Solver;
+use crate::judge::{Call, Keep, Pool, Seat, Setup};
+use crate::model::{Case, Detail, Input, Played, Status, Test, choose};
+use crate::report::style;
+use crate::run::plan::Replay;
+use crate::tools::stress;
+use crate::{Result, cache};
+
+pub(super) struct Handover<'a> {
+    pub args: &'a Args,
+    pub places: &'a [PathBuf],
+    pub prepared: &'a Prepared<'a>,
+    pub space: &'a Space,
+    pub solver: &'a Arc<Solver>,
+}
+
+impl Handover<'_> {
+    /// Saves an input, and gives `played` its whole dialogue if that was asked for. If --save
+    /// cannot be written, the input goes to the cache and the error comes second.
+    pub fn exhibit(&self, pool: &mut Pool, found: &mut Found) -> Result<(Exhibit, Result<()>)> {
+        let Found { origin, text, test, played } = found;
+        let args = self.args;
+        let default_oracle = choose("oracle", &self.prepared.problem.oracles, None)?.0;
+        let is_other_oracle = pool.setup().oracle != *default_oracle;
+        let mut final_input = None;
+        if args.transcript || is_other_oracle {
+            let detail = if args.transcript { Detail::Whole } else { Detail::Failures };
+            let keep = Keep { detail, final_input: is_other_oracle };
+            if let Some(again) = self.repeat(pool, test, keep, played)? {
+                (played.transcript, final_input) = (again.transcript, again.final_input);
+            }
+        }
+        // A solver that makes random choices may have no trouble with the final input.
+        if let Some(text) = &final_input {
+            let setup = Setup { oracle: default_oracle.into(), ..pool.setup().clone() };
+            if self
+                .repeat(
+                    &mut Pool::start(setup, 1)?,
+                    &Test::new(Input::Text(text.clone()), &test.terms),
+                    Keep::default(),
+                    played,
+                )?
+                .is_none()
+            {
+                final_input = None;
+            }
+        }
+        let is_final_input = final_input.is_some();
+        let text = final_input.unwrap_or_else(|| text.clone());
+        let saving = args.save.as_ref().map_or(Ok(()), |path| files::write(path, &text));
+        let file = match &args.save {
+            Some(path) if saving.is_ok() => path.clone(),
+            _ => self.cache(&text)?,
+        };
+        let replay = self.replay(origin, &file, is_final_input);
+        Ok((Exhibit { text, file, replay, is_final_input }, saving.map_err(Into::into)))
+    }
+
+    /// Another match, if it ends as `like` did.
+    fn repeat(
+        &self,
+        pool: &mut Pool,
+        test: &Test,
+        keep: Keep,
+        like: &Played,
+    ) -> Result<Option<Played>> {
+        let again = pool.run_one(Call::face(Seat::Solver(self.solver.clone()), test, keep))?.ok();
+        Ok(again.filter(|again| (again.verdict, again.queries) == (like.verdict, like.queries)))
+    }
+
+    fn cache(&self, text: &str) -> Result<PathBuf> {
+        let name = format!("{}-{}.in", self.prepared.problem.id, &digest([text.as_bytes()])[..10]);
+        let path = cache::folder()?.join("stress").join(name);
+        files::write(&path, text)?;
+        Ok(path)
+    }
+
+    /// `file` holds the input, which may be too little to stand for its `origin`.
+    fn replay(&self, origin: &Case, file: &Path, with_default_oracle: bool) -> String {
+        let mut options = self.prepared.options.clone();
+        options.rules.oracle.take_if(|_| with_default_oracle);
+        let case = if self.space.is_only_input(&origin.test) {
+            vec!["--input".into(), word(file)]
+        } else {
+            origin.arguments()
+        };
+        Replay::new(&self.args.problem, self.places, options.arguments())
+            .command(&self.solver.arguments, &case)
+    }
+
+    /// Tells of the tries that said nothing about the solver, and gives the status that they call for.
+    pub fn tell_troubles(&self, search: &mut Search) -> Result<Status> {
+        if search.tally.hiccups > 0 {
+            note!(
+                "not counted: {} that no replay repeated, so the machine may have been busy",
+                count(search.tally.hiccups, "time-out")
+            );
+        }
+        if let Some((case, played)) = search.tally.judge_error.clone() {
+            let (message, origin) = (played.message.clone(), stress::report::source(&case));
+            let source = match search.settle_on(case, played)? {
+                Some(found) => format!(
+                    "\nreplay: {}",
+                    self.replay(&found.origin, &self.cache(&found.text)?, false)
+                ),
+                None => format!("\nIt was on {origin}."),
+            };
+            let (times, tries) = (search.tally.unjudged, search.tally.tries);
+            style::error(format_args!(
+                "JE in {times} of {tries} tries, which is no fault of the solver. The first:\n{message}{source}"
+            ));
+            return Ok(Status::CouldNotJudge);
+        }
+        match (search.tally.matches(), &search.tally.refusal) {
+            (0, Some(why)) => {
+                bail!("the generators refused every try: {why}\nChange --param.")
+            }
+            (0, None) => Err("the search ended before any match did\nGive it longer.".into()),
+            _ => Ok(Status::Accepted),
+        }
+    }
+}

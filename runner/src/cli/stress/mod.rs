@@ -1,0 +1,189 @@
+mod handover;
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use stress::report::SearchReport;
+use stress::{Bounds, Cost, Sampler, Search, Space};
+
+use self::handover::Handover;
+use super::options::{SolverArgs, parse_param};
+use crate::base::words::count;
+use crate::build::{Kind, Roster, Solver};
+use crate::model::{Problem, Status, fresh_seed};
+use crate::report::style::{self, BOLD, plain};
+use crate::run::plan::sweep::Values;
+use crate::run::{Options, Prepared, ResourceArgs, RuleArgs, plan};
+use crate::tools::stress;
+use crate::{Result, formats, process};
+
+/// Find a small input on which a solver fails, or the one that costs it most
+///
+/// It tries small inputs first, then the extremes of every generator and parameter. A failure is
+/// shrunk while its verdict stays the same. Ctrl-C stops the search and keeps the best so far.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runner stress lcs sol.cpp --save small.in
+  runner stress lcs sol.cpp --input tests/37.in
+  runner stress lcs sol.cpp --worst --time 30
+
+Exit status: 1 if it found a failure, 0 if it did not, 2 if it could not judge.")]
+pub struct Args {
+    /// A problem's id, or the path of its folder or package
+    problem: String,
+    /// Climb toward the input that costs the most queries, or with --worst=cpu the most CPU time
+    #[arg(long, value_name = "COST", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "queries")]
+    worst: Option<Cost>,
+    /// Search for this long; shrinking a late failure may add half of it [default: 15]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    time: Option<Duration>,
+    /// Try this many inputs. Without --time, the result then depends on the seed alone
+    #[arg(long, visible_alias = "cases", value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    tries: Option<u64>,
+    /// The seed of the search [default: random, and printed]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Write the input to this file [default: one in the cache]
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Show the whole dialogue, however long
+    #[arg(long)]
+    transcript: bool,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Start with this file, or the *.in in this folder (repeatable)
+    #[arg(long = "input", value_name = "PATH", help_heading = "Inputs")]
+    paths: Vec<PathBuf>,
+    /// Use only this generator (repeatable)
+    #[arg(long = "generator", value_name = "NAME", help_heading = "Inputs")]
+    generators: Vec<String>,
+    /// Keep a parameter to these values, such as k=2, n=1..50 or n=2,4,8 (repeatable)
+    #[arg(long = "param", value_name = "NAME=VALUES", help_heading = "Inputs")]
+    #[arg(value_parser = parse_param)]
+    params: Vec<(String, Values)>,
+    #[command(flatten)]
+    solvers: SolverArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    resources: ResourceArgs,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    const YEAR: f64 = 365.0 * 86_400.0;
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds <= YEAR);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("write a number of seconds above 0, up to a year".into())
+}
+
+pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
+    let problem =
+        formats::find_apart_from(args.problem.as_ref(), places, &args.solvers.solver_paths)?;
+    let space = Space::new(&problem, &args.generators, &args.params)?;
+    let strategies = args.strategies(&problem)?;
+    let (given, secrets) = plan::from_paths(&args.paths, &problem)?;
+    let suite = if space.is_narrowed { Vec::new() } else { problem.suite()?.to_vec() };
+    match (space.generators.len(), given.len() + suite.len()) {
+        (0, 0) => bail!("this problem has no generator and no suite\nGive --input PATH."),
+        (0, tests) => note!(
+            "this problem has no generator, so there are only {} to try",
+            count(tests, "test")
+        ),
+        _ => {}
+    }
+    let mut prepared = Prepared::new(
+        &problem,
+        Options::new(&args.rules, &args.resources, &args.solvers.programs),
+    )?;
+    for (_, why) in prepared.add_validators()? {
+        note!("{why}");
+    }
+    let (limits, jobs, mut pool) =
+        (prepared.setup.limits.clone(), prepared.jobs(), prepared.pool()?);
+    if args.worst == Some(Cost::Queries) && !pool.abilities().counts_queries {
+        bail!("this problem's queries are not counted\nUse --worst=cpu.");
+    }
+    plan::screen(given.iter().chain(&suite), &mut pool)?;
+    prepared.hide(secrets);
+    let solver = only_solver(strategies, args.solvers.build(&prepared)?)?;
+
+    let seed = args.seed.unwrap_or_else(fresh_seed);
+    if !args.json {
+        let (id, title) = (plain(&problem.id), plain(&problem.title));
+        let about = style::wrap(&format!("{}, seed {seed}; limits: {limits}", solver.name), "");
+        writeln!(anstream::stdout(), "{BOLD}{id}: {title}{BOLD:#}\n{about}\n")?;
+    }
+
+    process::catch_interrupt()?;
+    let mut sampler = Sampler::new(&space, seed, given, suite, &mut pool)?;
+    let bounds = Bounds { time: args.time, tries: args.tries };
+    let mut search = Search::new(pool, solver.clone(), jobs, bounds);
+    let (mut costliest, mut failure) = match args.worst {
+        Some(cost) => stress::climb(&mut search, &space, &mut sampler, cost, seed)?,
+        None => (None, stress::find(&mut search, &space, &mut sampler)?),
+    };
+    let elapsed = search.elapsed();
+    search.finish();
+
+    let handover = Handover { args, places, prepared: &prepared, space: &space, solver: &solver };
+    let found =
+        failure.as_mut().map(|it| &mut it.found).or(costliest.as_mut().map(|it| &mut it.found));
+    let exhibit = found.map(|found| handover.exhibit(search.pool(), found));
+    let (exhibit, saving) = exhibit.transpose()?.unzip();
+    let report = SearchReport {
+        problem: &problem.id,
+        solver: &solver.name,
+        seed,
+        tally: &search.tally,
+        elapsed,
+        failure: failure.as_ref(),
+        costliest: costliest.as_ref(),
+        exhibit: exhibit.as_ref(),
+        whole_transcript: args.transcript,
+    };
+    let mut out = BufWriter::new(anstream::stdout());
+    match args.json {
+        true => report.write_json(&mut out)?,
+        false if search.tally.matches() > 0 => report.write(&mut out, limits.time)?,
+        false => {}
+    }
+    out.flush()?;
+    let unjudged = handover.tell_troubles(&mut search)?;
+    saving.transpose()?;
+    Ok(if failure.is_some() { Status::Rejected } else { unjudged })
+}
+
+impl Args {
+    fn strategies(&self, problem: &Problem) -> Result<Vec<Arc<Solver>>> {
+        let SolverArgs { solver_paths, command, strategies, .. } = &self.solvers;
+        if solver_paths.is_empty() && command.is_empty() && strategies.is_empty() {
+            bail!("stress needs a solver\nName one, such as sol.cpp or --strategy NAME.");
+        }
+        self.solvers.strategies(problem)
+    }
+}
+
+fn only_solver(strategies: Vec<Arc<Solver>>, roster: Roster) -> Result<Arc<Solver>> {
+    if let Some((name, reason)) = roster.skipped.first() {
+        bail!("{name} cannot be played: {reason}");
+    }
+    match &[strategies, roster.solvers].concat()[..] {
+        [solver] => match &solver.kind {
+            Kind::Uncompiled { message, .. } => {
+                bail!("{} does not compile (CE)\n{message}", solver.name)
+            }
+            _ => Ok(solver.clone()),
+        },
+        solvers => {
+            let number = solvers.len();
+            bail!("stress takes one solver, not {number}\nRun it once for each.")
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A problem's files, on disk or inside the executable.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::files::{self, At, FileError, MAX_TEXT_MIB};
+use crate::model::Folder;
+
+impl Folder {
+    /// The folders that are built into this executable.
+    pub(super) fn bundled() -> Vec<Self> {
+        #[cfg(feature = "bundled")]
+        return querent_problems::PROBLEMS
+            .iter()
+            .map(|problem| Self::Bundled(&problem.folder))
+            .collect();
+        #[cfg(not(feature = "bundled"))]
+        Vec::new()
+    }
+
+    pub fn read(&self, file: &Path) -> Result<String, FileError> {
+        match self {
+            Self::Disk(folder) => files::read_text(&folder.join(file), MAX_TEXT_MIB),
+            Self::Bundled(folder) => {
+                let text = folder.get_file(file).and_then(|file| file.contents_utf8());
+                text.map(String::from).ok_or(std::io::ErrorKind::NotFound).at("read", file)
+            }
+        }
+    }
+
+    pub fn read_bytes(&self, file: &Path) -> Result<Vec<u8>, FileError> {
+        match self {
+            Self::Disk(folder) => std::fs::read(folder.join(file)).at("read", &folder.join(file)),
+            Self::Bundled(folder) => {
+                let bytes = folder.get_file(file).map(|file| file.contents().into());
+                bytes.ok_or(std::io::ErrorKind::NotFound).at("read", file)
+            }
+        }
+    }
+
+    /// The `*.in` files below a path, or that file itself; in order and relative to this folder.
+    pub fn inputs(&self, below: &Path) -> crate::Result<Vec<PathBuf>> {
+        match self {
+            Self::Disk(folder) if folder.join(below).is_dir() => {
+                let found = inputs_in(&folder.join(below))?;
+                Ok(found.iter().map(|found| below.join(&found.relative)).collect())
+            }
+            Self::Bundled(folder) if folder.get_dir(below).is_some() => {
+                let mut found = Vec::new();
+                for entry in folder.get_dir(below).into_iter().flat_map(|inner| inner.entries()) {
+                    if entry.as_dir().is_some() || files::extension(entry.path()) == "in" {
+                        found.extend(self.inputs(entry.path())?);
+                    }
+                }
+                found.sort();
+                Ok(found)
+            }
+            _ => Ok(vec![below.into()]),
+        }
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        match self {
+            Self::Disk(folder) => folder.join(path).exists(),
+            Self::Bundled(folder) => folder.contains(path),
+        }
+    }
+}
+
+/// An input file that was found in a folder.
+pub struct FoundInput {
+    pub relative: PathBuf,
+    /// Whether the way to it passes a link, so that it may really be somewhere else.
+    pub linked: bool,
+}
+
+/// The `*.in` files below a folder, in order.
+pub fn inputs_in(folder: &Path) -> Result<Vec<FoundInput>, FileError> {
+    let walk = walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+    let mut found = Vec::new();
+    let mut link_depth = None;
+    for entry in walk.into_iter().filter_entry(|entry| !files::is_hidden(entry.path())) {
+        let entry = entry.at("search", folder)?;
+        link_depth = link_depth.filter(|&depth| depth < entry.depth());
+        link_depth = link_depth.or(entry.path_is_symlink().then_some(entry.depth()));
+        if entry.file_type().is_file() && files::extension(entry.path()).eq_ignore_ascii_case("in")
+        {
+            let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path()).into();
+            found.push(FoundInput { relative, linked: link_depth.is_some() });
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,192 @@
+//! The `data` folder: tests, and the settings that they inherit from their groups.
+
+use std::path::{Path, PathBuf};
+
+use super::yaml::Yaml;
+use super::{Kind, Version, entries, grading, programs};
+use crate::Result;
+use crate::base::files::{self, file_name};
+use crate::formats::package::{Package, case, tool, unsupported};
+use crate::model::scoring::SAMPLE;
+use crate::model::{Input, Sample, Terms, Tool};
+
+const OLD_FILE: &str = "testdata.yaml";
+const NEW_FILE: &str = "test_group.yaml";
+const ARGS: &str = "args input_validator_args output_validator_args";
+const FOR_PEOPLE: &str =
+    "full_feedback hint description input_visualizer_args output_visualizer_args";
+pub const OLD_KEYS: &str = "on_reject grading grader_flags accept_score reject_score range";
+pub const NEW_KEYS: &str = "max_score score_aggregation require_pass";
+
+/// A folder of tests.
+pub struct DataFolder {
+    /// Relative to `data`.
+    pub name: String,
+    /// With what it inherits.
+    pub settings: Yaml,
+    pub has_own_file: bool,
+    /// Positions among the package's tests.
+    pub tests: Vec<usize>,
+    pub groups: Vec<DataFolder>,
+}
+
+pub fn read(package: &mut Package, kind: &Kind) -> Result<()> {
+    let folder = &package.root.folder;
+    let validators = [
+        programs(&folder.join("input_validators"))?,
+        programs(&folder.join("input_format_validators"))?,
+    ];
+    for path in validators.concat() {
+        let name = package.root.shown(&path).display().to_string();
+        // These are in languages of their own, and need a tool that we do not have.
+        match ["ctd", "viva"].contains(&files::extension(&path)) {
+            true => package.problem.remarks.push(format!("{name} was not run: it is no program")),
+            false => drop(package.jury.validators.insert(name, tool(path))),
+        }
+    }
+    let data = package.root.folder.join("data");
+    let top = group(package, kind, &data, "", &Yaml::default())?;
+    // An invalid input may be one that only a validator that is not run rejects.
+    if package.jury.validators.len() < validators.concat().len() {
+        package.problem.invalid.clear();
+    }
+    if !package.cases.iter().any(|case| case.name.starts_with("secret/")) {
+        let advice = match package.root.folder.join("generators/generators.yaml").exists() {
+            true => "Make them with `bt generate`.",
+            false => "Check that the package is complete.",
+        };
+        let lack = format!("{} has no tests in data/secret", package.root.given.display());
+        if kind.is_scored || package.cases.is_empty() {
+            bail!("{lack}\n{advice}");
+        }
+        note!("{lack}, only samples\n{advice}");
+    }
+    if kind.is_scored {
+        grading::apply(package, kind, &top)?;
+    }
+    Ok(())
+}
+
+fn group(
+    package: &mut Package,
+    kind: &Kind,
+    folder: &Path,
+    name: &str,
+    parent: &Yaml,
+) -> Result<DataFolder> {
+    let file =
+        [NEW_FILE, OLD_FILE].map(|file| folder.join(file)).into_iter().find(|file| file.exists());
+    let settings = settings(package, kind, file.as_deref(), parent)?;
+    let mut this = DataFolder {
+        name: name.into(),
+        settings,
+        has_own_file: file.is_some(),
+        tests: Vec::new(),
+        groups: Vec::new(),
+    };
+    let is_invalid = name.starts_with("invalid_input");
+    let base_name = |entry: &PathBuf| match entry.is_dir() {
+        true => file_name(entry),
+        false => file_name(&entry.with_extension("")),
+    };
+    let mut entries = entries(folder)?;
+    entries.sort_by_cached_key(base_name);
+    for entry in entries {
+        let inner = Path::new(name).join(base_name(&entry)).display().to_string();
+        let is_used =
+            [SAMPLE, "secret", "invalid_input", "invalid_inputs"].contains(&inner.as_str());
+        match (entry.is_dir(), files::extension(&entry)) {
+            (true, "files") if entry.with_extension("in").exists() => {}
+            (true, _) if name.is_empty() && !is_used => {}
+            (true, _) => this.groups.push(group(package, kind, &entry, &inner, &this.settings)?),
+            (false, "interaction") if name == SAMPLE => {
+                let heading = format!("Sample dialogue {}", base_name(&entry));
+                let sample = Sample { heading, file: entry, dialogue_of: Some(inner) };
+                package.problem.samples.extend(Some(sample).filter(|sample| sample.file.is_file()));
+            }
+            (false, "in") if !name.is_empty() => {
+                let terms = Terms { is_invalid, ..terms(package, kind, &entry, &this.settings)? };
+                let cases =
+                    if is_invalid { &mut package.problem.invalid } else { &mut package.cases };
+                this.tests.extend((!is_invalid).then_some(cases.len()));
+                cases.push(case(&inner, Input::File(entry), terms));
+            }
+            _ => {}
+        }
+    }
+    Ok(this)
+}
+
+/// A file's settings under their latest names, with those that it inherits.
+fn settings(package: &Package, kind: &Kind, file: Option<&Path>, parent: &Yaml) -> Result<Yaml> {
+    let mut settings = match file {
+        Some(file) => Yaml::read(&package.root, file, &package.problem.amendments)?,
+        None => Yaml { file: parent.file.clone(), ..Yaml::default() },
+    };
+    if settings.keys.keys().any(|key| key.starts_with("static_validat")) {
+        return Err(unsupported(&settings.file, "static validation"));
+    }
+    settings.rename("input_validator_flags", "input_validator_args");
+    settings.rename("output_validator_flags", "output_validator_args");
+    if kind.version == Version::Draft {
+        let mut scoring = settings.map("scoring")?;
+        settings.keys.remove("scoring");
+        scoring.rename("score", "max_score");
+        scoring.rename("aggregation", "score_aggregation");
+        scoring.rename("require-pass", "require_pass");
+        settings.keys.extend(scoring.keys);
+    }
+    let grading = match kind.version {
+        Version::Legacy => [OLD_KEYS, ""],
+        Version::Draft => [OLD_KEYS, NEW_KEYS],
+        Version::Final => ["", NEW_KEYS],
+    };
+    settings.allow_only(&[ARGS, grading[0], grading[1], FOR_PEOPLE].join(" "))?;
+    settings.inherit(parent, ARGS);
+    settings.inherit(parent, OLD_KEYS);
+    Ok(settings)
+}
+
+fn terms(package: &Package, kind: &Kind, input: &PathBuf, group: &Yaml) -> Result<Terms> {
+    let answer = input.with_extension("ans");
+    if let Some(broken) =
+        [input, &answer].into_iter().find(|file| file.symlink_metadata().is_ok() && !file.is_file())
+    {
+        return Err(package.root.missing(broken));
+    }
+    let own = Some(input.with_extension("yaml"))
+        .filter(|file| kind.version != Version::Legacy && file.exists());
+    let settings = settings(package, kind, own.as_deref(), group)?;
+    let solver_args = settings.words("args")?.unwrap_or_default();
+    let files = Some(input.with_extension("files")).filter(|folder| folder.is_dir());
+    let of_validator = |(name, validator): (&String, &Tool)| {
+        let own = arguments(&settings, "input_validator_args", &validator.path)?;
+        Ok((name.clone(), [own, solver_args.clone()].concat()))
+    };
+    let validator_args = package.jury.validators.iter().map(of_validator).collect::<Result<_>>()?;
+    let own_args =
+        arguments(&settings, "output_validator_args", &package.jury.interactors[0].path)?;
+    let interactor_args = [package.problem.terms.interactor_args.clone(), own_args].concat();
+    Ok(Terms {
+        answer: Some(answer),
+        interactor_args,
+        solver_args,
+        validator_args,
+        files,
+        ..Terms::default()
+    })
+}
+
+/// A program's arguments. They are the same for all programs, or else a map says whose they are.
+fn arguments(settings: &Yaml, key: &str, program: &Path) -> Result<Vec<String>> {
+    if !settings.keys.get(key).is_some_and(serde_json::Value::is_object) {
+        return Ok(settings.words(key)?.unwrap_or_default());
+    }
+    let map = settings.map(key)?;
+    let names = [file_name(program), file_name(&program.with_extension(""))];
+    let key = match map.words("name")? {
+        Some(named) if named.iter().any(|name| names.contains(name)) => Some("flags"),
+        _ => names.iter().map(String::as_str).find(|name| map.has(name)),
+    };
+    Ok(key.map(|key| map.words(key)).transpose()?.flatten().unwrap_or_default())
+}

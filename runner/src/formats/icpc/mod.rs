@@ -1,0 +1,250 @@
+//! The ICPC problem package format: `legacy`, `2023-07-draft` and `2025-09`.
+
+mod data;
+mod grading;
+mod submissions;
+mod yaml;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::package::{self, Package, texts, tool, unsupported};
+use super::root::Root;
+use crate::Result;
+use crate::base::files::{self, file_name};
+use crate::model::{Amendments, Convention, Include, Jury, Limits, Passes, Timing, Tool};
+use yaml::{Yaml, text};
+
+pub const FILE: &str = "problem.yaml";
+const KEYS: &str = "problem_format_version type name uuid version credits author source source_url \
+    license rights_owner embargo_until embargo-until limits keywords languages allow_file_writing \
+    constants validation validator_flags grading scoring";
+const LIMITS: &str = "time_limit time_multiplier time_safety_margin time_multipliers time_resolution \
+    memory output code compilation_time compilation_memory validation_time validation_memory \
+    validation_output validation_passes";
+/// The format's code for a language, our id for it, and its extension.
+const LANGUAGES: [[&str; 3]; 12] = [
+    ["c", "c", "c"],
+    ["cgmp", "c", "c"],
+    ["cpp", "cpp", "cpp"],
+    ["cppgmp", "cpp", "cpp"],
+    ["python3", "python", "py"],
+    ["python3numpy", "python", "py"],
+    ["java", "java", "java"],
+    ["kotlin", "kotlin", "kt"],
+    ["rust", "rust", "rs"],
+    ["go", "go", "go"],
+    ["javascript", "javascript", "js"],
+    ["bash", "shell", "sh"],
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Version {
+    Legacy,
+    /// It changed for two years, so a package may have any mix of the other two.
+    Draft,
+    Final,
+}
+
+/// What `problem.yaml` says that bears on the other files.
+struct Kind {
+    version: Version,
+    is_scored: bool,
+    /// Whether a legacy validator gives scores.
+    validator_scores: bool,
+    minimises: bool,
+}
+
+pub fn read(root: Root) -> Result<Package> {
+    let yaml = Yaml::read(&root, &root.folder.join(FILE), &Amendments::default())?;
+    let name = yaml.keys.get("problem_format_version").map_or("legacy".into(), text);
+    let version = match name.as_str() {
+        "legacy" | "legacy-icpc" => Version::Legacy,
+        "2023-07-draft" | "2023-07" => Version::Draft,
+        "2025-09" | "2025-09-draft" => Version::Final,
+        other => return Err(unsupported(&yaml.file, format!("the format version `{other}`"))),
+    };
+    let traits = traits(&yaml)?;
+    let has = |name: &str| traits.iter().any(|known| known == name);
+    yaml.allow_only(KEYS)?;
+    let given = yaml.map("limits")?;
+    given.allow_only(LIMITS)?;
+    let mebibytes = |key| given.positive(key).map(|size| size.map(|size| size.ceil() as u64));
+    let passes = given.positive("validation_passes")?.unwrap_or(2.0) as u32;
+    let passes = Passes::UpTo(if has("multi-pass") { passes } else { 1 });
+    let (mut jury, usual) =
+        (Jury::new(interactor(&root)?, Convention::Kattis, passes), Limits::of_jury());
+    jury.protocol.valid_codes = vec![42];
+    jury.protocol.limits.time = given.positive("validation_time")?.unwrap_or(usual.time);
+    jury.protocol.limits.memory = mebibytes("validation_memory")?.unwrap_or(usual.memory);
+    let time = given
+        .positive("time_limit")?
+        .map_or_else(|| domjudge_time(&root), |time| Ok(Some(time)))?;
+    let mut limits =
+        Limits::uncounted(time.unwrap_or(1.0), mebibytes("memory")?.unwrap_or(usual.memory));
+    limits.output = mebibytes("output")?.unwrap_or(limits.output);
+
+    let args = yaml.words("validator_flags")?.unwrap_or_default();
+    let mut package = Package::new(&format!("ICPC {name}"), root, jury, limits, args);
+    package.problem.timing = match (time, version) {
+        (Some(_), _) => Timing::Given,
+        (None, Version::Legacy) => {
+            Timing::Derived { factor: given.positive("time_multiplier")?.unwrap_or(5.0), step: 1.0 }
+        }
+        (None, _) => Timing::Derived {
+            factor: given.map("time_multipliers")?.positive("ac_to_time_limit")?.unwrap_or(2.0),
+            step: given.positive("time_resolution")?.unwrap_or(1.0),
+        },
+    };
+    let objective = yaml.map(if yaml.has("scoring") { "scoring" } else { "grading" })?;
+    let minimises = objective.choice("objective", &[("min", true), ("max", false)])? == Some(true);
+    package.problem.amendments = amendments(&package.root, &yaml, mebibytes("code")?)?;
+    let kind =
+        Kind { version, is_scored: has("scoring"), validator_scores: has("score"), minimises };
+    data::read(&mut package, &kind)?;
+    package.problem.submissions =
+        submissions::read(&package, version).map_err(|error| error.to_string());
+    package.problem.statement.extend(statement(&package.root.folder)?);
+    let title = match yaml.keys.get("name") {
+        Some(Value::Object(names)) => names.get("en").or(names.values().next()).map(text),
+        name => name.map(text),
+    };
+    package.problem.title = title.unwrap_or(package.problem.title);
+    Ok(package)
+}
+
+/// The words of `type` and `validation`, which must make it interactive.
+fn traits(yaml: &Yaml) -> Result<Vec<String>> {
+    let mut traits = yaml.words("type")?.unwrap_or_default();
+    match yaml.keys.get("validation") {
+        Some(Value::Object(map)) => {
+            let set = map.iter().filter(|(_, value)| **value == Value::Bool(true));
+            traits.extend(set.map(|(name, _)| {
+                name.replace("multipass", "multi-pass").replace("scoring", "score")
+            }));
+        }
+        _ => traits.extend(yaml.words("validation")?.unwrap_or_default()),
+    }
+    let known = ["pass-fail", "scoring", "multi-pass", "interactive", "default", "custom", "score"];
+    if let Some(other) = traits.iter().find(|name| !known.contains(&name.as_str())) {
+        return Err(unsupported(&yaml.file, format!("the type `{other}`")));
+    } else if !traits.iter().any(|name| name == "interactive") {
+        return Err(yaml.fault(
+            "this problem is not interactive\nIf it is meant to be, add `interactive` to its `type` \
+             (in the legacy format, to its `validation`).",
+        ));
+    }
+    Ok(traits)
+}
+
+/// The entries of a folder, less those that the format says to ignore.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut entries = package::entries(folder)?;
+    entries.retain(|entry| !file_name(entry).starts_with('-'));
+    Ok(entries)
+}
+
+/// Each file or folder in a folder that may be a program.
+fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut entries = entries(folder)?;
+    entries.retain(|entry| match entry.is_dir() {
+        true => {
+            !entry.ends_with("__pycache__")
+                && files::entries(entry).is_ok_and(|inner| !inner.is_empty())
+        }
+        false => !["", "h", "hpp", "md", "txt", "yaml", "jar"].contains(&files::extension(entry)),
+    });
+    Ok(entries)
+}
+
+fn interactor(root: &Root) -> Result<Tool> {
+    if !entries(&root.folder.join("static_validator"))?.is_empty() {
+        return Err(unsupported(&root.given, "a static validator"));
+    }
+    let (one, several) =
+        (root.folder.join("output_validator"), root.folder.join("output_validators"));
+    Ok(tool(match (&programs(&one)?[..], &programs(&several)?[..]) {
+        _ if tool(one.clone()).has_scripts => one,
+        ([only], _) if only.is_dir() => only.clone(),
+        ([_, ..], _) => one,
+        (_, [only]) => only.clone(),
+        (_, []) => bail!(
+            "{} has no interactor\nIt belongs in output_validator/, or in the legacy format, in \
+             output_validators/NAME/.",
+            root.given.display()
+        ),
+        _ => return Err(unsupported(&root.shown(&several), "more than one interactor")),
+    }))
+}
+
+/// Where DOMjudge and BAPCtools keep the time limit of a legacy package.
+fn domjudge_time(root: &Root) -> Result<Option<f64>> {
+    for name in [".timelimit", "domjudge-problem.ini"].map(Path::new) {
+        if !root.folder.join(name).exists() {
+            continue;
+        }
+        let text = root.read(name)?;
+        let setting =
+            |line| str::split_once(line, '=').filter(|(key, _)| key.trim() == "timelimit");
+        let value = match files::is_hidden(name) {
+            true => Some(text.as_str()),
+            false => text.lines().find_map(setting).map(|(_, value)| value),
+        };
+        if let Some(value) = value.map(|value| value.trim().trim_matches(['\'', '"'])) {
+            let fault = |_| {
+                format!(
+                    "{}: the time limit must be a number of seconds",
+                    root.given.join(name).display()
+                )
+            };
+            return Ok(Some(value.parse().map_err(fault)?));
+        }
+    }
+    Ok(None)
+}
+
+fn amendments(root: &Root, yaml: &Yaml, code_kib: Option<u64>) -> Result<Amendments> {
+    let mut constants = BTreeMap::new();
+    for (name, value) in yaml.map("constants")?.keys {
+        let variants = value
+            .as_object()
+            .cloned()
+            .unwrap_or_else(|| [("value".into(), value)].into_iter().collect());
+        constants.extend(variants.get("value").map(|value| (name.clone(), text(value))));
+        constants.extend(
+            variants.iter().map(|(variant, value)| (format!("{name}.{variant}"), text(value))),
+        );
+    }
+    // A language that the user has added is taken to have its code as an extension.
+    let extension = |code: &str| {
+        LANGUAGES.iter().find(|known| known[0] == code).map_or(code, |known| known[2]).to_owned()
+    };
+    let languages = yaml.words("languages")?.filter(|codes| codes[..] != ["all"]);
+    let languages = languages.map(|codes| codes.iter().map(|code| extension(code)).collect());
+    let mut amendments = Amendments { constants, languages, code_kib, ..Amendments::default() };
+    for folder in entries(&root.folder.join("include"))?.into_iter().filter(|entry| entry.is_dir())
+    {
+        let language = Some(file_name(&folder)).filter(|name| name != "default");
+        let files = texts(&folder, &amendments)?;
+        amendments.includes.push(Include { language: language.as_deref().map(extension), files });
+    }
+    amendments.includes.sort_by_key(|include| include.language.is_none());
+    Ok(amendments)
+}
+
+/// In English if it has that.
+fn statement(folder: &Path) -> Result<Option<PathBuf>> {
+    let all =
+        [entries(&folder.join("statement"))?, entries(&folder.join("problem_statement"))?].concat();
+    let texts = all.into_iter().filter(|path| {
+        path.is_file()
+            && file_name(path).starts_with("problem.")
+            && ["md", "tex"].contains(&files::extension(path))
+    });
+    let is_english = |path: &PathBuf| {
+        ["problem", "problem.en"].contains(&file_name(&path.with_extension("")).as_str())
+    };
+    Ok(texts.min_by_key(|path| !is_english(path)))
+}

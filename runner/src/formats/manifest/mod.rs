@@ -1,0 +1,121 @@
+//! Our own format, a folder with a `problem.toml`; see `docs/manifest.md`.
+
+mod keys;
+mod suite;
+mod validate;
+
+use std::path::{Path, PathBuf};
+
+pub use keys::{FILE, Manifest, check_name};
+
+use super::package;
+use crate::Result;
+use crate::base::files::{self, At};
+use crate::base::words;
+use crate::model::scoring::SAMPLE;
+use crate::model::{Expectation, Folder, Group, Judge, Problem, Rule, Sample, Submission, Tool};
+
+pub const SUBMISSIONS: &str = "submissions";
+const STATEMENT: &str = "statement.md";
+const SAMPLES: &str = "samples";
+
+impl Manifest {
+    pub(super) fn read(folder: &Folder) -> Result<Self> {
+        Ok(Self::parse(&folder.read(FILE.as_ref())?, &format!("{folder}/{FILE}"))?)
+    }
+
+    pub fn into_problem(self, folder: Folder) -> Result<Problem> {
+        let inputs = match folder.contains(SAMPLES.as_ref()) {
+            true => folder.inputs(SAMPLES.as_ref())?,
+            false => Vec::new(),
+        };
+        let suite = suite::read(&self, &folder, &inputs).map_err(|error| error.to_string());
+        let files = suite.iter().flatten().filter_map(|case| case.test.file().cloned());
+        let generators =
+            self.generators.keys().map(|name| Ok((name.clone(), self.generator(name)?)));
+        let scored = self.groups.iter().filter(|group| group.points > 0.0).map(|group| Group {
+            whole_points: group.whole_points,
+            ..Group::new(&group.name, group.points, Rule::share())
+        });
+        let mut problem = Problem {
+            format: format!("manifest {}", self.format),
+            secrets: folder.on_disk().map(PathBuf::from).into_iter().chain(files).collect(),
+            generators: generators.collect::<Result<_>>()?,
+            groups: self.groups.iter().map(|it| (it.name.clone(), it.about.clone())).collect(),
+            scoring: Vec::from_iter(scored).into(),
+            statement: Vec::from_iter(
+                folder.contains(STATEMENT.as_ref()).then(|| STATEMENT.into()),
+            ),
+            submissions: submissions(&folder).map_err(|error| error.to_string()),
+            title: self.title,
+            oracles: self.oracles,
+            strategies: self.strategies,
+            suite,
+            is_strict: true,
+            ..Problem::new(&self.id, folder, self.limits, Judge::Plugin(self.plugin))
+        };
+        if problem.groups.is_empty() {
+            problem
+                .remarks
+                .push("the manifest has no [[group]], so its suite is only the samples".into());
+        }
+        add_samples(&mut problem, inputs);
+        Ok(problem)
+    }
+}
+
+fn add_samples(problem: &mut Problem, inputs: Vec<PathBuf>) {
+    problem.remarks.extend(inputs.is_empty().then(|| "there is no sample in samples/".into()));
+    for input in inputs {
+        let (file, name) = (input.with_extension("interaction"), suite::case_name(SAMPLE, &input));
+        let (heading, shown) =
+            (format!("Input file {}", input.display()), input.display().to_string());
+        problem.samples.push(Sample { heading, file: input, dialogue_of: None });
+        match problem.folder.contains(&file) {
+            true => problem.samples.push(Sample {
+                heading: "A dialogue on it".into(),
+                file,
+                dialogue_of: Some(name),
+            }),
+            false => problem.remarks.push(format!("{shown} has no dialogue in {}", file.display())),
+        }
+    }
+}
+
+/// Whatever lies in `submissions/<expected verdict>/`. Not all of it need be a program.
+fn submissions(folder: &Folder) -> Result<Vec<Submission>> {
+    let Some(folder) = folder.on_disk() else { return Ok(Vec::new()) };
+    let mut submissions = Vec::new();
+    for class in package::entries(&folder.join(SUBMISSIONS))? {
+        let (paths, expectation) =
+            match (class.is_dir(), Expectation::of_folder(&files::file_name(&class))) {
+                (true, Ok(expectation)) => (files::entries(&class)?, Ok(expectation)),
+                (true, Err(unknown)) => (vec![class], Err(unknown.to_string())),
+                (false, _) => (
+                    vec![class],
+                    Err("it must be in the folder of its verdict, such as accepted/".into()),
+                ),
+            };
+        let expectation = expectation.map(|usual| Expectation {
+            must_score: usual.partial,
+            ends_at_timeout: true,
+            ..usual
+        });
+        submissions.extend(paths.into_iter().map(|path| Submission {
+            name: words::name(&path),
+            tool: Tool::at(path),
+            expectations: Vec::from_iter(expectation.clone()),
+            misplaced: expectation.clone().err(),
+            is_optional: false,
+        }));
+    }
+    Ok(submissions)
+}
+
+/// The same problem with its submissions, which a bundled one has only once it is unpacked.
+pub fn with_files_on_disk(problem: Problem, unpacked: &Path) -> Result<Problem> {
+    let Folder::Bundled(bundled) = &problem.folder else { return Ok(problem) };
+    bundled.extract(unpacked).at("write", unpacked)?;
+    let submissions = Ok(submissions(&Folder::Disk(unpacked.into()))?);
+    Ok(Problem { submissions, secrets: vec![unpacked.into()], ..problem })
+}

@@ -1,0 +1,145 @@
+//! What a manifest must mean, beyond its syntax, and where in the file each flaw is.
+
+use std::collections::HashSet;
+
+use toml::de::{DeTable, DeValue};
+
+use super::keys::{Entry, GeneratorKeys, GroupKeys, Manifest, check_name};
+use crate::base::names::{self, Unknown};
+use crate::model::{MEBIBYTES, Params, SECONDS};
+
+/// The most cases that one entry of a group may generate.
+const MAX_COUNT: u32 = 100_000;
+
+/// A broken rule, with the keys that lead to its place. A number is an index into an array.
+struct Flaw {
+    keys: Vec<String>,
+    message: String,
+}
+
+type Checked = Result<(), Flaw>;
+
+/// The error shows the file, line and column.
+pub(super) fn validate(manifest: &Manifest, text: &str, file: &str) -> Result<(), String> {
+    check(manifest).map_err(|flaw| names::located(file, text, flaw.offset(text), &flaw.message))
+}
+
+fn flaw(keys: &[&str], message: impl ToString) -> Flaw {
+    Flaw { keys: keys.iter().map(|&key| key.into()).collect(), message: message.to_string() }
+}
+
+fn require(holds: bool, keys: &[&str], message: impl ToString) -> Checked {
+    if holds { Ok(()) } else { Err(flaw(keys, message)) }
+}
+
+fn check(manifest: &Manifest) -> Checked {
+    let Manifest { id, plugin, limits, params, oracles, strategies, generators, .. } = manifest;
+    check_name(id).map_err(|error| flaw(&["id"], error))?;
+    check_name(&plugin.name).map_err(|error| flaw(&["plugin", "name"], error))?;
+    limits.check().map_err(|error| match SECONDS.contains(&limits.time) {
+        false => flaw(&["limits", "time"], error),
+        true if MEBIBYTES.contains(&limits.memory) => flaw(&["limits", "output"], error),
+        true => flaw(&["limits", "memory"], error),
+    })?;
+    for (name, param) in params {
+        let message = format!("parameter `{name}` needs min <= default <= max");
+        let holds = (param.min..=param.max).contains(&param.default_value());
+        require(holds, &["params", name], message)?;
+    }
+    require(!oracles.is_empty(), &["oracles"], "[oracles] must name at least one")?;
+    for (table, has_empty_name) in [
+        ("oracles", oracles.contains_key("")),
+        ("strategies", strategies.contains_key("")),
+        ("generators", generators.contains_key("")),
+    ] {
+        require(!has_empty_name, &[table, ""], "a name must not be empty")?;
+    }
+    for (generator, described) in generators {
+        let GeneratorKeys::WithParams { params: taken, .. } = described else { continue };
+        if let Some(index) = taken.iter().position(|name| !params.contains_key(name)) {
+            let unknown = Unknown::new("parameter", &taken[index], params.keys());
+            return Err(flaw(&["generators", generator, "params", &index.to_string()], unknown));
+        }
+    }
+    let mut names = HashSet::new();
+    for (index, group) in manifest.groups.iter().enumerate() {
+        let message = format!("two groups are named `{}`", group.name);
+        let checked = require(names.insert(&group.name), &["name"], message);
+        checked.and(check_group(manifest, group)).map_err(|flaw| flaw.below("group", index))?;
+    }
+    Ok(())
+}
+
+fn check_group(manifest: &Manifest, group: &GroupKeys) -> Checked {
+    check_name(&group.name).map_err(|error| flaw(&["name"], error))?;
+    let has_points = group.points.is_finite() && group.points >= 0.0;
+    require(has_points, &["points"], format!("group `{}` needs points of 0 or more", group.name))?;
+    for (name, &value) in &group.params {
+        let unknown = || Unknown::new("parameter", name, manifest.params.keys());
+        let param = manifest.params.get(name).ok_or_else(|| flaw(&["params", name], unknown()))?;
+        param.check(name, value).map_err(|error| flaw(&["params", name], error))?;
+    }
+    require(!group.cases.is_empty(), &["cases"], "a group needs at least one case")?;
+    let mut names = HashSet::new();
+    for (index, entry) in group.cases.iter().map(toml::Spanned::get_ref).enumerate() {
+        let is_new = entry.name.as_ref().is_none_or(|name| names.insert(name));
+        let checked = require(is_new, &["name"], "two cases of this group have this name");
+        checked.and(check_entry(manifest, entry)).map_err(|flaw| flaw.below("cases", index))?;
+    }
+    Ok(())
+}
+
+fn check_entry(manifest: &Manifest, entry: &Entry) -> Checked {
+    let is_plain = entry.params.is_empty() && entry.count.is_none();
+    match (&entry.generator, &entry.input, &entry.name, &entry.text) {
+        (Some(generator), None, None, None) => {
+            let generator =
+                manifest.generator(generator).map_err(|error| flaw(&["generator"], error))?;
+            for (name, &value) in &entry.params {
+                let alone = Params::from([(name.clone(), value)]);
+                generator.complete(&alone).map_err(|error| flaw(&["params", name], error))?;
+            }
+            let holds = entry.count.is_none_or(|count| (1..=MAX_COUNT).contains(&count));
+            require(holds, &["count"], format!("`count` must be from 1 to {MAX_COUNT}"))
+        }
+        (None, Some(_), None, None) if is_plain => Ok(()),
+        (None, None, Some(name), Some(_)) if is_plain => {
+            let holds = !name.is_empty() && !name.contains('/');
+            require(holds, &["name"], "a case's name must not be empty or hold a `/`")
+        }
+        _ => Err(flaw(
+            &[],
+            "a case has either `generator` (with `params` and `count`), or `input`, or `name` and \
+             `text`",
+        )),
+    }
+}
+
+impl Flaw {
+    fn below(mut self, array: &str, index: usize) -> Self {
+        self.keys.splice(..0, [array.into(), index.to_string()]);
+        self
+    }
+
+    /// Where its last key starts, or the nearest key above it that the text spells out.
+    fn offset(&self, text: &str) -> usize {
+        let Ok(table) = DeTable::parse(text) else { return 0 };
+        let root = DeValue::Table(table.into_inner());
+        let (mut value, mut offset) = (&root, 0);
+        for key in &self.keys {
+            let found = match value {
+                DeValue::Table(table) => {
+                    table.get_key_value(key.as_str()).map(|(key, value)| (key.span(), value))
+                }
+                DeValue::Array(items) => {
+                    let item = key.parse::<usize>().ok().and_then(|index| items.get(index));
+                    item.map(|item| (item.span(), item))
+                }
+                _ => None,
+            };
+            let Some((span, inner)) = found else { break };
+            (value, offset) = (inner.get_ref(), span.start);
+        }
+        offset
+    }
+}

@@ -1,0 +1,203 @@
+//! Polygon's packages, in any of their three kinds: standard, Linux and Windows.
+
+mod testset;
+mod xml;
+
+use std::path::PathBuf;
+
+use super::package::{Package, texts, unsupported};
+use super::root::Root;
+use crate::Result;
+use crate::base::files::{self, entries, file_name};
+use crate::model::Verdict::{Je, Mle};
+use crate::model::{
+    Amendments, Convention, Expectation, FAILED, Include, Jury, Limits, Passes, SLOW, Sample,
+    Submission, Tool, WRONG,
+};
+use xml::Element;
+
+pub const FILE: &str = "problem.xml";
+const SECTIONS: [&str; 6] = ["legend", "input", "output", "interaction", "scoring", "notes"];
+
+pub fn read(root: Root) -> Result<Package> {
+    let text = root.read(FILE.as_ref())?;
+    let document = roxmltree::Document::parse(&text).map_err(|error| {
+        format!(
+            "{}: {error}\nCorrect it, or fetch the package again.",
+            root.given.join(FILE).display()
+        )
+    })?;
+    let problem = Element { node: document.root_element(), root: &root };
+    let jury = jury(problem)?;
+    let testsets = problem.all("judging/testset");
+    let main = testsets.iter().find(|testset| testset.attribute("name") == "tests");
+    let testset = *main.or(testsets.first()).ok_or_else(|| problem.fault("has no <testset>"))?;
+    let number = |name| testset.needs(name).and_then(|element| element.number(element.text()));
+    let limits = Limits::uncounted(
+        number("time-limit")? / 1000.0,
+        (number("memory-limit")? as u64).div_ceil(1 << 20),
+    );
+
+    let mut package = Package::new("Polygon", root.clone(), jury, limits, Vec::new());
+    let name = problem.attribute("short-name");
+    if !name.is_empty()
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    {
+        package.problem.id = name.into();
+    }
+    package.problem.amendments = amendments(problem)?;
+    package.problem.submissions = submissions(problem).map_err(|error| error.to_string());
+    testset::read(&mut package, problem, testset)?;
+    statement(&mut package, problem)?;
+    let title = in_english(problem.all("names/name")).map(|name| name.attribute("value").into());
+    package.problem.title = title.unwrap_or(package.problem.id.clone());
+    Ok(package)
+}
+
+fn jury(problem: Element) -> Result<Jury<Tool>> {
+    let Some(interactor) = problem.first("assets/interactor") else {
+        let advice = "Only a problem with an <interactor> can be played.";
+        bail!("{}: this problem is not interactive\n{advice}", problem.file().display());
+    };
+    let refuse = |thing: String| Err(unsupported(&problem.file(), thing));
+    let judging = problem.needs("judging")?;
+    for (attribute, standard) in [("input-file", "stdin"), ("output-file", "stdout")] {
+        if !["", standard].contains(&judging.attribute(attribute)) {
+            return refuse(format!("the {attribute} `{}`", judging.attribute(attribute)));
+        }
+    }
+    for asset in ["scorer", "arbiter", "strategy", "programs"] {
+        if problem.first(&format!("assets/{asset}")).is_some() {
+            return refuse(format!("<{asset}>"));
+        }
+    }
+    let checker = problem.first("assets/checker");
+    if let Some(kind) =
+        checker.map(|it| it.attribute("type")).filter(|kind| !["", "testlib"].contains(kind))
+    {
+        return refuse(format!("a checker of type `{kind}`"));
+    }
+    let runs: Vec<_> = interactor.all("runs/run").into_iter().map(Element::text).collect();
+    // Before `run-count`, a tag did its job.
+    let is_tagged = problem.all("tags/tag").iter().any(|tag| tag.attribute("value") == "run-twice");
+    let passes = match (judging.attribute("run-count"), &runs[..]) {
+        ("", _) if is_tagged => Passes::Twice { interactive: true },
+        ("" | "1", [] | ["1"]) => Passes::UpTo(1),
+        ("2", [] | ["1"]) => Passes::Twice { interactive: false },
+        ("2", ["1", "2"]) => Passes::Twice { interactive: true },
+        (count, _) => {
+            return refuse(format!(
+                "a run-count of `{count}` with an interactor in the runs {runs:?}"
+            ));
+        }
+    };
+    let (interactor, checker) = (interactor.tool()?, checker.map(Element::tool).transpose()?);
+    if let Some(lost) = checker.iter().chain([&interactor]).find(|tool| !tool.path.is_file()) {
+        return Err(problem.root.missing(&lost.path));
+    }
+    let mut jury = Jury { checker, ..Jury::new(interactor, Convention::Testlib, passes) };
+    jury.protocol.valid_codes = vec![0];
+    for validator in problem
+        .all("assets/validators/validator")
+        .into_iter()
+        .chain(problem.first("assets/validator"))
+    {
+        let tool = validator.tool()?;
+        jury.validators.insert(problem.root.shown(&tool.path).display().to_string(), tool);
+    }
+    Ok(jury)
+}
+
+/// A resource is for the jury's programs, unless it says that it is for solutions.
+fn amendments(problem: Element) -> Result<Amendments> {
+    let mut amendments = Amendments::default();
+    for resource in problem.all("files/resources/file") {
+        let path = resource.path()?;
+        if !resource.all("assets/asset").iter().any(|asset| asset.attribute("name") == "solution") {
+            let is_code = ["h", "hpp", "py"].contains(&files::extension(&path));
+            amendments.resources.extend(is_code.then_some(path));
+            continue;
+        } else if !path.is_file() {
+            return Err(problem.root.missing(&path));
+        }
+        let files = texts(&path, &amendments)?;
+        for kind in resource.attribute("for-types").split(';') {
+            let language = Some(match xml::language(kind.trim()) {
+                "python" | "pypy" => "py".into(),
+                "kotlin" => "kt".into(),
+                "rust" => "rs".into(),
+                other => other.to_owned(),
+            });
+            match amendments.includes.iter_mut().find(|include| include.language == language) {
+                Some(include) => include.files.extend(files.clone()),
+                None => amendments.includes.push(Include { language, files: files.clone() }),
+            }
+        }
+    }
+    Ok(amendments)
+}
+
+/// The main solution comes first.
+fn submissions(problem: Element) -> Result<Vec<Submission>> {
+    let mut solutions = problem.all("assets/solutions/solution");
+    solutions.sort_by_key(|solution| solution.attribute("tag") != "main");
+    let mut submissions = Vec::new();
+    for solution in solutions {
+        let expectation = match solution.attribute("tag") {
+            "do-not-run" => continue,
+            "main" | "accepted" => Expectation::accepted(),
+            "wrong-answer" | "presentation-error" => Expectation::failing(WRONG, &[]),
+            "time-limit-exceeded" => Expectation::failing(SLOW, &[]),
+            "time-limit-exceeded-or-accepted" => {
+                Expectation { required: None, ..Expectation::failing(SLOW, &[]) }
+            }
+            "time-limit-exceeded-or-memory-limit-exceeded" => {
+                Expectation::failing(&[SLOW, &[Mle]].concat(), &[])
+            }
+            "memory-limit-exceeded" => Expectation::failing(&[Mle], &[]),
+            "rejected" => Expectation { or_partial: true, ..Expectation::failing(FAILED, &[]) },
+            "failed" => Expectation::failing(&[Je], FAILED),
+            other => return Err(solution.fault(format!("has the unknown tag `{other}`"))),
+        };
+        let tool = solution.tool()?;
+        submissions.push(Submission {
+            name: file_name(&tool.path),
+            tool,
+            expectations: vec![expectation],
+            ..Submission::default()
+        });
+    }
+    Ok(submissions)
+}
+
+fn in_english(elements: Vec<Element>) -> Option<Element> {
+    elements.into_iter().min_by_key(|element| element.attribute("language") != "english")
+}
+
+fn statement(package: &mut Package, problem: Element) -> Result<()> {
+    let mut sources = problem.all("statements/statement");
+    sources.retain(|statement| statement.attribute("type") == "application/x-tex");
+    let Some(source) = in_english(sources) else { return Ok(()) };
+    let sections = PathBuf::from("statement-sections").join(source.attribute("language"));
+    let sections = package.root.inside(&sections)?;
+    package.problem.statement =
+        SECTIONS.map(|name| sections.join(name).with_extension("tex")).into();
+    package.problem.statement.retain(|section| section.is_file());
+    if package.problem.statement.is_empty() {
+        package.problem.statement.extend(Some(source.path()?).filter(|path| path.is_file()));
+    }
+    for file in entries(&sections)? {
+        if let Some(number) = file_name(&file).strip_prefix("example.") {
+            let heading = match number.strip_suffix(".a") {
+                Some(number) => format!("Sample {number}: the solver writes"),
+                None => format!("Sample {number}: the solver reads"),
+            };
+            package.problem.samples.extend(file.is_file().then_some(Sample {
+                heading,
+                file,
+                dialogue_of: None,
+            }));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! A package's folder, from which no path or link may lead out.
+
+use std::path::{Component, Path, PathBuf};
+
+use files::file_name;
+use walkdir::WalkDir;
+
+use super::archive;
+use crate::Result;
+use crate::base::files::{self, At, MAX_TEXT_MIB};
+
+pub const MAX_ENTRIES: usize = 500_000;
+
+#[derive(Debug, Clone)]
+pub struct Root {
+    /// The folder or the archive, as the user named it.
+    pub given: PathBuf,
+    /// Canonical.
+    pub folder: PathBuf,
+    pub name: String,
+}
+
+impl Root {
+    pub fn open(given: &Path) -> Result<Self> {
+        let real = given.canonicalize().at("open the package", given)?;
+        let (folder, name) = match real.is_dir() {
+            true => (real.clone(), file_name(&real)),
+            false => (archive::unpack(given)?, file_name(&real.with_extension(""))),
+        };
+        let root = Self { given: given.into(), folder, name };
+        // A link is seen before the walk follows it. Following finds the circles.
+        let walk = WalkDir::new(&root.folder).follow_links(true).min_depth(1).into_iter();
+        for (count, entry) in walk.filter_entry(|entry| !files::is_hidden(entry.path())).enumerate()
+        {
+            match entry {
+                _ if count == MAX_ENTRIES => {
+                    let given = given.display();
+                    bail!("{given} has over {MAX_ENTRIES} files\nCheck the path.");
+                }
+                Ok(entry) if entry.path_is_symlink() => drop(root.inside(entry.path())?),
+                // A link to nothing matters only if it is read.
+                Err(error) if error.loop_ancestor().is_none() => {}
+                other => drop(other.at("search", given)?),
+            }
+        }
+        Ok(root)
+    }
+
+    /// The path, which need not exist, of a file that the package names.
+    pub fn inside(&self, path: &Path) -> Result<PathBuf> {
+        let joined = self.folder.join(path);
+        let is_inside = match joined.canonicalize() {
+            Ok(real) => real.starts_with(&self.folder),
+            Err(_) => joined.strip_prefix(&self.folder).is_ok_and(|relative| {
+                relative.components().all(|part| matches!(part, Component::Normal(_)))
+            }),
+        };
+        match is_inside {
+            true => Ok(joined),
+            false => bail!(
+                "{} leads out of the package\nPut a copy of the file inside it.",
+                self.shown(&joined).display()
+            ),
+        }
+    }
+
+    /// A path inside, as the user would know it.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.folder).map_or(path.into(), |relative| self.given.join(relative))
+    }
+
+    /// A pipe in a file's place would make us wait for ever.
+    pub fn read(&self, path: &Path) -> Result<String> {
+        let path = self.inside(path)?;
+        match path.is_file() {
+            true => Ok(files::read_text(&path, MAX_TEXT_MIB)?),
+            false => Err(self.missing(&path)),
+        }
+    }
+
+    pub fn missing(&self, path: &Path) -> crate::Error {
+        format!("{} is missing\nCheck that the package is complete.", self.shown(path).display())
+            .into()
+    }
+}

@@ -1,0 +1,100 @@
+//! What a worker needs of a problem's code, and how each job is done with that.
+
+use std::borrow::Cow;
+
+use super::call::{Done, Job, Reply};
+use super::imitation::imitate;
+use super::players::{Players, Seats};
+use super::{Abilities, Compared, Halt, Seat, Trial};
+use crate::base::files::{self, MAX_INPUT_MIB};
+use crate::build::Kind;
+use crate::model::{Input, Played, Recipe, Recording, Terms, Test, Verdict};
+
+/// The most draws that are recorded of one input.
+pub(super) const MAX_RECORDED: usize = 1 << 23;
+
+pub(super) trait Backend {
+    /// Notes up to `room` of its draws. The text is not yet validated.
+    fn generate(&mut self, recipe: &Recipe, room: usize) -> Result<Recording, Halt>;
+
+    /// Gives the input back, in its canonical form if it has one.
+    fn validate(&mut self, terms: &Terms, input: &[u8]) -> Result<Vec<u8>, Halt>;
+
+    fn judge(&mut self, test: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt>;
+
+    /// Has a strategy face the players, who are then a judge.
+    fn solve(&mut self, _strategy: &str, _: &mut Players) -> Result<Played, Halt> {
+        Err(Halt::failed("this problem has no strategies"))
+    }
+
+    fn trial(&mut self, _: &Trial, _input: &[u8]) -> Result<Compared, Halt> {
+        Err(Halt::failed("this problem's code cannot read its own writing"))
+    }
+}
+
+/// A back end that is ready, and what it can do.
+pub(super) type Opened<'a> = (Box<dyn Backend + 'a>, Abilities);
+
+impl dyn Backend + '_ {
+    pub fn run(&mut self, job: &Job, seats: &mut Seats) -> Done {
+        Ok(match job {
+            Job::Validate { test, wants_text } => {
+                let input = self.input(test)?;
+                let text = self.validate(&test.terms, &input).map_err(|halt| blame(halt, test))?;
+                Reply::Text(if *wants_text {
+                    String::from_utf8_lossy(&text).into()
+                } else {
+                    String::new()
+                })
+            }
+            Job::Play { seat, test, keep } => {
+                if let Seat::Solver(solver) = seat
+                    && let Kind::Uncompiled { message, .. } = &solver.kind
+                {
+                    return Ok(Reply::Played(Played::new(Verdict::Ce, message)));
+                }
+                let (input, mut players) = (self.input(test)?, Players::new(seats, seat, *keep));
+                let played =
+                    self.judge(test, &input, &mut players).map_err(|halt| blame(halt, test))?;
+                Reply::Played(players.keep(played))
+            }
+            Job::Solve { strategy, keep } => {
+                let mut players = Players::new(seats, &Seat::Stdio, *keep);
+                let played = self.solve(strategy, &mut players)?;
+                Reply::Played(players.keep(played))
+            }
+            Job::Trial { test, trial } => {
+                let input = self.input(test)?;
+                Reply::Compared(self.trial(trial, &input)?)
+            }
+            Job::Record(recipe) => Reply::Recorded(self.generate(recipe, MAX_RECORDED)?),
+            Job::Imitate { generator, choices, target } => {
+                Reply::Recorded(imitate(self, generator, choices, target)?)
+            }
+        })
+    }
+
+    /// Not yet validated.
+    fn input<'a>(&mut self, test: &'a Test) -> Result<Cow<'a, [u8]>, Halt> {
+        let read = if test.terms.is_invalid { files::read_bytes } else { files::read_data };
+        Ok(match &test.input {
+            Input::Absent => Cow::Borrowed(&[]),
+            Input::Text(text) => text.as_bytes().into(),
+            Input::File(path) => read(path, MAX_INPUT_MIB)
+                .map_err(|error| Halt::BadInput(error.source.to_string()))?
+                .into(),
+            Input::Generated(recipe) => self.generate(recipe, 0)?.text.into_bytes().into(),
+        })
+    }
+}
+
+/// For a fault found in the text of an input: if a generator wrote that, the fault is the problem's.
+fn blame(halt: Halt, test: &Test) -> Halt {
+    match (halt, test.recipe()) {
+        (Halt::BadInput(message), Some(recipe)) => Halt::Failed(format!(
+            "the generator `{}` made an invalid input: {message}",
+            recipe.generator
+        )),
+        (halt, _) => halt,
+    }
+}

@@ -1,0 +1,132 @@
+//! The solver's side of a match, for any back end: starting it, its limits, and the transcript.
+
+use std::io;
+
+use querent_core::host::{Outcome, Received};
+
+use super::starter::Starter;
+use super::{Halt, Keep, Seat, verdict};
+use crate::build::{Kind, Program};
+use crate::model::{Detail, Limits, Played, Scribe, Verdict};
+use crate::process::{Conduct, Duplex, Ends, Launch, Outsider, Player};
+
+/// What a worker seats players with.
+pub(super) struct Seats<'a> {
+    pub starter: Starter,
+    /// The runner's own stdin and stdout, which serve one match.
+    pub stdio: Option<Duplex>,
+    pub limits: &'a Limits,
+}
+
+/// Those of one match. The solver may be started several times.
+pub(super) struct Players<'a> {
+    pub starter: &'a mut Starter,
+    stdio: &'a mut Option<Duplex>,
+    limits: &'a Limits,
+    seat: &'a Seat,
+    pub keep: Keep,
+    pub scribe: Scribe,
+}
+
+/// How one start of the solver ended.
+pub(super) enum Exited {
+    Program(Conduct),
+    Outsider { flooded: bool },
+}
+
+impl<'a> Players<'a> {
+    pub fn new(seats: &'a mut Seats, seat: &'a Seat, keep: Keep) -> Self {
+        let Seats { starter, stdio, limits } = seats;
+        Self { starter, stdio, limits, seat, keep, scribe: Scribe::new(keep.detail) }
+    }
+
+    pub fn strategy(&self) -> Option<&'a str> {
+        let Seat::Solver(solver) = self.seat else { return None };
+        (solver.kind == Kind::Strategy).then_some(&solver.name)
+    }
+
+    pub fn program(&self) -> Option<&'a Program> {
+        let Seat::Solver(solver) = self.seat else { return None };
+        if let Kind::Program(program) = &solver.kind { Some(program) } else { None }
+    }
+
+    /// A program gets `launch` in place of its own, and talks to us unless it is given other `ends`.
+    pub fn start(&mut self, launch: Option<&Launch>, ends: Option<Ends>) -> Result<Player, Halt> {
+        let pipes = match (self.seat, self.program()) {
+            (_, Some(program)) => {
+                program.files.check().map_err(Halt::Failed)?;
+                let launch = launch.unwrap_or(&program.launch);
+                return Ok(Player::Program(Box::new(match ends {
+                    None => self.starter.start(launch, self.limits)?,
+                    Some(ends) => self.starter.start_now(launch, ends, self.limits)?,
+                })));
+            }
+            (Seat::Script(script), _) => Duplex::scripted(script)?,
+            _ => {
+                let only_once = "the solver must now be run again, which only `runner play` can do";
+                self.stdio.take().ok_or_else(|| Halt::failed(only_once))?
+            }
+        };
+        Ok(Player::Outsider(Outsider { pipes, bytes_left: Some(self.limits.output << 20) }))
+    }
+
+    /// Reads on until a program ends, by itself or by a limit.
+    pub fn drain(
+        &mut self,
+        player: &mut Player,
+        mut hear: impl FnMut(&mut Scribe, &[u8]),
+    ) -> io::Result<()> {
+        let mut buffer = [0; 1 << 14];
+        while let Player::Program(_) = player
+            && let Received::Bytes(count) = player.read(&mut buffer, &mut self.starter.placement)?
+        {
+            hear(&mut self.scribe, &buffer[..count]);
+        }
+        Ok(())
+    }
+
+    /// Kills a program that still runs. One that `has_won` is sure to get all its replies.
+    pub fn finish(&mut self, player: Player, has_won: bool) -> io::Result<Exited> {
+        match player {
+            Player::Program(session) => self.starter.finish(*session).map(Exited::Program),
+            Player::Outsider(Outsider { mut pipes, bytes_left }) => {
+                // A rejected solver may never read.
+                if has_won {
+                    pipes.flush()?
+                } else {
+                    _ = pipes.send()?
+                }
+                Ok(Exited::Outsider { flooded: bytes_left.is_none() })
+            }
+        }
+    }
+
+    pub fn verdict(&self, outcome: &Outcome, exited: &Exited) -> Played {
+        match (exited, self.program()) {
+            (Exited::Program(conduct), Some(program)) => {
+                verdict::of_program(outcome, conduct, program, self.limits)
+            }
+            (Exited::Outsider { flooded: true }, _) => {
+                Played::new(Verdict::Ole, verdict::over_output(self.limits))
+            }
+            _ => verdict::of_outcome(outcome),
+        }
+    }
+
+    /// An accepted match keeps its dialogue and its stderr only if all was asked for.
+    pub fn keep(self, played: Played) -> Played {
+        match played.verdict != Verdict::Ac || self.keep.detail == Detail::Whole {
+            true => Played { transcript: self.scribe.finish(), ..played },
+            false => Played { stderr: String::new(), ..played },
+        }
+    }
+}
+
+impl Exited {
+    pub fn has_failed(&self) -> bool {
+        match self {
+            Self::Program(conduct) => conduct.stall.is_some() || !conduct.ending.is_clean(),
+            Self::Outsider { flooded } => *flooded,
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What a plugin sees of the worker during a call.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use querent_core::host::{Host, Received, Topic};
+
+use crate::judge::Abilities;
+use crate::judge::players::Players;
+use crate::model::{Params, Recording, Stream, Tape};
+use crate::process::Player;
+
+/// For calls with no other side: describing, generating and validating.
+#[derive(Default)]
+pub(super) struct Desk<'a> {
+    pub recipe: Option<(Tape<'a>, &'a Params)>,
+    /// How many more draws to record.
+    pub room: usize,
+    pub recording: Recording,
+    pub input: Vec<u8>,
+    pub names: Abilities,
+}
+
+impl Host for Desk<'_> {
+    fn draw(&mut self, max: u64) -> u64 {
+        let value = self.recipe.as_mut().map_or(0, |(tape, _)| tape.draw(max));
+        if self.room > 0 {
+            self.room -= 1;
+            self.recording.push(value, max);
+        }
+        value
+    }
+
+    fn param(&mut self, name: &str) -> Option<i64> {
+        self.recipe.as_ref()?.1.get(name).copied()
+    }
+
+    fn emit(&mut self, topic: Topic, bytes: &[u8]) {
+        let names = match topic {
+            Topic::Input => return self.input = bytes.into(),
+            Topic::Oracle => &mut self.names.oracles,
+            Topic::Strategy => &mut self.names.strategies,
+            Topic::Generator => &mut self.names.generators,
+            _ => return,
+        };
+        names.push(String::from_utf8_lossy(bytes).into());
+    }
+}
+
+/// For a match.
+pub(super) struct Arena<'a, 'p> {
+    pub players: &'a mut Players<'p>,
+    /// The other side, if the match is played as text.
+    pub peer: Option<&'a mut Player>,
+    pub draws: Stream,
+    /// Tells the runner that the time spent is not the plugin's.
+    pub waiting: &'a AtomicBool,
+    pub final_input: Option<String>,
+    /// Our own failure to talk to the peer, which the plugin saw only as a cut.
+    pub failure: Option<io::Error>,
+}
+
+impl Host for Arena<'_, '_> {
+    fn draw(&mut self, max: u64) -> u64 {
+        self.draws.draw(max)
+    }
+
+    fn read(&mut self, buffer: &mut [u8]) -> Received {
+        let Some(peer) = &mut self.peer else { return Received::End };
+        self.waiting.store(true, Ordering::Relaxed);
+        let received = peer.read(buffer, &mut self.players.starter.placement);
+        self.waiting.store(false, Ordering::Relaxed);
+        received.unwrap_or_else(|error| {
+            self.failure = Some(error);
+            Received::Cut
+        })
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.peer.iter_mut().for_each(|peer| peer.pipes().write(bytes));
+    }
+
+    fn close(&mut self) {
+        self.peer.iter_mut().for_each(|peer| peer.pipes().close());
+    }
+
+    fn emit(&mut self, topic: Topic, bytes: &[u8]) {
+        match topic {
+            Topic::Input => self.final_input = Some(String::from_utf8_lossy(bytes).into()),
+            _ => self.players.scribe.note(topic, bytes),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The worker's part of `runner check`: calls to a plugin with a script as the other side.
+//!
+//! Dialogues are compared here and not in the runner, because they can be many megabytes long.
+
+use querent_core::host::{Host, Operation, Outcome, Received, Request, Status, Topic};
+use querent_core::text::quote;
+use serde::{Deserialize, Serialize};
+
+use super::PluginBackend;
+use crate::base::words::escape_lines;
+use crate::model::{Detail, Scribe, Stream, Transcript};
+
+/// The most bytes of an input and its dialogue together that count as short.
+const SHORT: usize = 8192;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Trial {
+    /// Whether the input survives being read and written.
+    Reread { generated: bool },
+    /// Whether a strategy's match is the same a second time, and as text. An adversary's final
+    /// input is also played against the oracle `witness`.
+    Replay { strategy: String, witness: String },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Compared {
+    pub difference: Option<(Difference, String)>,
+    /// The dialogue, if it and the input are short.
+    pub short_dialogue: Option<Transcript>,
+    /// Whether the oracle is an adversary that named its final input.
+    pub adapted: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Difference {
+    /// The same seed gave something else.
+    Unrepeatable,
+    /// Something changed on its way through text.
+    Garbled,
+    /// An adversary's replies fit no input, or not the one that it names.
+    Inconsistent,
+}
+
+/// One call: the script that it heard, and all that it gave.
+struct Take<'a> {
+    draws: Stream,
+    script: &'a [u8],
+    messages: Vec<(Topic, Vec<u8>)>,
+    input: Option<Vec<u8>>,
+    outcome: Outcome,
+}
+
+type Found = Result<(), (Difference, String)>;
+
+impl PluginBackend<'_> {
+    pub(super) fn compare(&self, trial: &Trial, input: &[u8]) -> Compared {
+        let compared = |found: Found| Compared {
+            difference: found.err().map(|(kind, message)| (kind, escape_lines(&message))),
+            ..Compared::default()
+        };
+        match trial {
+            Trial::Reread { generated } => compared(self.reread(input, *generated)),
+            Trial::Replay { strategy, witness } => {
+                let play = Request { strategy, ..request(Operation::Play, input) };
+                let typed = self.take(play, b"");
+                let size = typed.messages.iter().map(|message| message.1.len()).sum::<usize>();
+                Compared {
+                    short_dialogue: (input.len() + size <= SHORT).then(|| typed.lines()),
+                    adapted: typed.input.is_some(),
+                    ..compared(self.replay(play, &typed, witness))
+                }
+            }
+        }
+    }
+
+    fn reread(&self, input: &[u8], generated: bool) -> Found {
+        let rewrite = |text| {
+            let take = self.take(request(Operation::Validate, text), b"");
+            let unreadable = format!("once written, it cannot be read: {}", take.outcome.message);
+            take.input.ok_or((Difference::Garbled, unreadable))
+        };
+        // A generator's input is the plugin's own writing already; a file may have any layout.
+        let written = if generated { input.into() } else { rewrite(input)? };
+        let rewritten = rewrite(&written)?;
+        if rewritten == written {
+            return Ok(());
+        }
+        let (before, after) = (quote(written), quote(rewritten));
+        Err((Difference::Garbled, format!("the input {before} is read back as {after}")))
+    }
+
+    fn replay(&self, play: Request, typed: &Take, witness: &str) -> Found {
+        let differs = |kind, how: &str, difference: Option<String>| match difference {
+            Some(difference) => Err((kind, format!("{how}, {difference}"))),
+            None => Ok(()),
+        };
+        let again = self.take(play, b"");
+        differs(Difference::Unrepeatable, "with the same seed", typed.contrast(&again, true))?;
+
+        let (queries, replies) = (typed.said(Topic::SolverSaid), typed.said(Topic::JudgeSaid));
+        let judge = Request { operation: Operation::Judge, ..play };
+        let how = "when the oracle reads the strategy's messages as text";
+        differs(Difference::Garbled, how, typed.contrast(&self.take(judge, &queries), true))?;
+        let solve = Request { operation: Operation::Solve, ..play };
+        let how = "when the strategy reads the judge's messages as text";
+        differs(Difference::Garbled, how, typed.contrast(&self.take(solve, &replies), false))?;
+
+        let Some(input) = &typed.input else { return Ok(()) };
+        let fixed = self.take(Request { input, oracle: witness, ..judge }, &queries);
+        // A witness that adapts as well proves nothing, except that the input is valid.
+        let difference = typed.contrast(&fixed, true).filter(|_| fixed.input.is_none());
+        let how = format!("against `{witness}` on the input it ends on, {}", quote(input));
+        differs(Difference::Inconsistent, &how, difference)
+    }
+
+    fn take<'a>(&self, request: Request, script: &'a [u8]) -> Take<'a> {
+        let mut take = Take {
+            draws: Stream::for_strategy(self.setup.strategy_seed),
+            script,
+            messages: Vec::new(),
+            input: None,
+            outcome: Outcome::new(Status::Done, ""),
+        };
+        take.outcome = self.call(&request, &mut take);
+        take
+    }
+}
+
+fn request(operation: Operation, input: &[u8]) -> Request<'_> {
+    Request { input, transcript: true, final_input: true, ..Request::new(operation) }
+}
+
+impl Take<'_> {
+    /// All that one side wrote.
+    fn said(&self, side: Topic) -> Vec<u8> {
+        let mut text = Vec::new();
+        for (_, message) in self.messages.iter().filter(|message| message.0 == side) {
+            text.extend_from_slice(message);
+            text.push(b'\n');
+        }
+        text
+    }
+
+    fn lines(&self) -> Transcript {
+        let mut scribe = Scribe::new(Detail::Whole);
+        self.messages.iter().for_each(|(topic, message)| scribe.note(*topic, message));
+        scribe.finish()
+    }
+
+    /// How another take departs from this one. Only an oracle gives a score.
+    fn contrast(&self, other: &Take, scored: bool) -> Option<String> {
+        let (ours, theirs) = (&self.outcome, &other.outcome);
+        let shown = |message: Option<&(Topic, Vec<u8>)>| match message {
+            Some((Topic::JudgeSaid, text)) => format!("the judge's {}", quote(text)),
+            Some((_, text)) => format!("the solver's {}", quote(text)),
+            None => "the end".into(),
+        };
+        let pairs = self.messages.iter().zip(&other.messages);
+        let same = pairs.take_while(|(ours, theirs)| ours == theirs).count();
+        let (expected, found) = (self.messages.get(same), other.messages.get(same));
+        if found.is_none() && ours.status != theirs.status {
+            let ending = if theirs.message.is_empty() { "it is won" } else { &theirs.message };
+            Some(format!("the match ends otherwise: {ending}"))
+        } else if expected != found {
+            let last = same.checked_sub(1).map(|last| shown(self.messages.get(last)));
+            let place = last.map_or("at the start".into(), |last| format!("after {last}"));
+            Some(format!("{place} comes {} and not {}", shown(found), shown(expected)))
+        } else if scored && ours.score != theirs.score {
+            Some(format!("the score is {} and not {}", theirs.score, ours.score))
+        } else {
+            None
+        }
+    }
+}
+
+impl Host for Take<'_> {
+    fn draw(&mut self, max: u64) -> u64 {
+        self.draws.draw(max)
+    }
+
+    fn read(&mut self, buffer: &mut [u8]) -> Received {
+        match std::io::Read::read(&mut self.script, buffer) {
+            Ok(count @ 1..) => Received::Bytes(count),
+            _ => Received::End,
+        }
+    }
+
+    fn emit(&mut self, topic: Topic, bytes: &[u8]) {
+        match topic {
+            Topic::Input => self.input = Some(bytes.into()),
+            _ => self.messages.push((topic, bytes.into())),
+        }
+    }
+}

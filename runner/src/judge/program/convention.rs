@@ -1,0 +1,149 @@
+//! How an interactor is called, and what it means by the way that it ends.
+
+use querent_core::host::{Outcome, Status};
+use querent_core::text::excerpt;
+
+use super::folder::MatchFolder;
+use crate::base::words;
+use crate::build::mishap;
+use crate::model::scoring::exceeds;
+use crate::model::{Convention, Input, Test, TestScore};
+use crate::process::{Caps, Ending, Exit};
+
+const MESSAGE_BYTES: usize = 2000;
+/// Python and the JVM exit with 1 after an uncaught exception, which must not pass for a rejection.
+const CRASH_SIGNS: [&str; 2] = ["Traceback (most recent call last):", "Exception in thread \""];
+
+/// What an interactor or a checker made of one pass.
+pub(super) struct Ruling {
+    pub accepted: bool,
+    pub message: String,
+    pub points: Option<f64>,
+    share: Option<f64>,
+}
+
+impl Convention {
+    pub(super) fn arguments(self, folder: &MatchFolder, test: &Test) -> Vec<String> {
+        let paths = match self {
+            Self::Testlib => vec![folder.input(), folder.output(), folder.answer()],
+            Self::Kattis => vec![folder.input(), folder.answer(), folder.feedback("")],
+            Self::Plain if test.input == Input::Absent => Vec::new(),
+            Self::Plain => vec![folder.input()],
+        };
+        paths.iter().map(words::word).collect()
+    }
+
+    /// The error is the program's own failure, worded to follow its name.
+    pub(super) fn ruling(
+        self,
+        ending: &Ending,
+        caps: Caps,
+        folder: &MatchFolder,
+    ) -> Result<Ruling, String> {
+        let stderr = ending.stderr.trim();
+        let feedback = |name| match self {
+            Self::Kattis => folder.read_text(&folder.feedback(name)),
+            _ => None,
+        };
+        let said = ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(feedback);
+        let said = said.map(|text| text.trim().to_owned()).find(|text| !text.is_empty());
+        let failure = |what: &str| {
+            let all =
+                [Some(what.into()), said.clone(), feedback("judgeerror.txt"), Some(stderr.into())];
+            let lines =
+                all.iter().flatten().map(|text| text.trim()).filter(|text| !text.is_empty());
+            lines.map(shorten).collect::<Vec<_>>().join("\n")
+        };
+        let (Exit::Code(code), None, None) = (ending.exit, ending.breach, ending.trouble) else {
+            return Err(failure(&mishap(ending, caps)));
+        };
+        let line = |start| stderr.lines().rev().find_map(|line| line.strip_prefix(start));
+        let crashed = code == 1 && CRASH_SIGNS.iter().any(|sign| stderr.contains(sign));
+        let (accepted, points) = match (self, code) {
+            _ if crashed => return Err(failure("crashed")),
+            // Its exit code may be any, that of success too.
+            (Self::Testlib, _) if line("partially correct (").is_some() => {
+                return Err(failure(
+                    "used _pc(), which each judge scores differently; use quitp()",
+                ));
+            }
+            (Self::Kattis, 42) => (true, feedback("score.txt")),
+            (Self::Kattis, 43) => (false, feedback("score.txt")),
+            (Self::Testlib | Self::Plain, 0) => (true, None),
+            (Self::Testlib, 1 | 2 | 4 | 8) | (Self::Plain, 1) => (false, None),
+            (Self::Testlib, 7) => {
+                let points = line("points ").and_then(|rest| rest.split_whitespace().next());
+                (true, Some(points.unwrap_or_default().into()))
+            }
+            (Self::Testlib, 3) => return Err(failure("reported its own failure")),
+            _ => return Err(failure(&format!("{}, which is no verdict", ending.exit))),
+        };
+        let number = |text: Option<String>| {
+            let parse = |text: String| {
+                let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+                let shown = excerpt(text.trim().as_bytes(), 40);
+                number.ok_or_else(|| failure(&format!("gave `{shown}` as a score")))
+            };
+            // Some write a score file first, and fill it only if they accept.
+            text.filter(|text| accepted || !text.trim().is_empty()).map(parse).transpose()
+        };
+        Ok(Ruling {
+            accepted,
+            points: number(points)?,
+            share: number(feedback("score_multiplier.txt"))?,
+            message: shorten(said.as_deref().unwrap_or(stderr)),
+        })
+    }
+}
+
+/// The start and the end of a long text: a verdict may be at either.
+fn shorten(text: &str) -> String {
+    if text.len() <= MESSAGE_BYTES {
+        return text.into();
+    }
+    let (head, rest) = text.as_bytes().split_at(MESSAGE_BYTES / 2);
+    let tail = &rest[rest.len() - MESSAGE_BYTES / 2..];
+    String::from_utf8_lossy(&[head, b"\n...\n", tail].concat()).into()
+}
+
+impl Ruling {
+    /// The error is worded to follow the program's name.
+    pub fn outcome(self, worth: TestScore) -> Result<Outcome, String> {
+        let is_strict = !matches!(worth, TestScore::One | TestScore::Open { .. });
+        if !self.accepted {
+            if is_strict && self.points.or(self.share).is_some() {
+                bail!("gave a score to a test that it rejected");
+            }
+            let silent = self.message.is_empty();
+            let message =
+                if silent { "rejected, with no reason given".into() } else { self.message };
+            return Ok(Outcome::new(Status::Rejected, message));
+        }
+        let score = match (worth, self.points, self.share) {
+            (TestScore::One, ..) | (TestScore::Unscored, None, None) => 1.0,
+            (TestScore::Unscored, ..) => bail!("gave a score in a pass-fail group"),
+            (_, Some(_), Some(_)) => bail!("gave both a score and a multiplier"),
+            (_, _, Some(share)) if !(0.0..=1.0).contains(&share) => {
+                bail!("gave a multiplier of {share}, which is not from 0 to 1");
+            }
+            (TestScore::Open { full, .. } | TestScore::UpTo(full), None, share) => {
+                full * share.unwrap_or(1.0)
+            }
+            (TestScore::Open { per_point, .. }, Some(points), _) => {
+                points
+                    * per_point.ok_or("gave points to a test of a complete group that has none")?
+            }
+            (_, Some(points), _) if points < 0.0 => {
+                bail!("gave a score of {points}");
+            }
+            (TestScore::UpTo(most), Some(points), _) if exceeds(points, most) => {
+                bail!("gave a score of {points} to a test that is worth {most}");
+            }
+            (_, Some(points), _) => points,
+            (TestScore::Unbounded, None, _) => {
+                bail!("wrote no score.txt in an unbounded group");
+            }
+        };
+        Ok(Outcome { score, ..Outcome::new(Status::Done, self.message) })
+    }
+}

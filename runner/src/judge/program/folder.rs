@@ -1,0 +1,110 @@
+//! The files of one match.
+//!
+//! An interactor gets copies, so it needs no right to the package and can spoil nothing in it. And
+//! its command is the same for every test, which its keeper then prepares only once.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::base::files::{self, At, FileError, MAX_INPUT_MIB};
+use crate::process::{Launch, symlink};
+
+/// What is read of a message or a score.
+const TEXT_BYTES: u64 = 1 << 20;
+
+pub(super) struct MatchFolder(PathBuf);
+
+impl MatchFolder {
+    /// The workspace's owner removes it.
+    pub fn new(workspace: &Path) -> io::Result<Self> {
+        Ok(Self(tempfile::tempdir_in(workspace)?.keep().canonicalize()?))
+    }
+
+    pub fn input(&self) -> PathBuf {
+        self.0.join("test.in")
+    }
+
+    pub fn answer(&self) -> PathBuf {
+        self.0.join("test.ans")
+    }
+
+    /// The only folder that the interactor and the checker may write in. They start there.
+    fn work(&self) -> PathBuf {
+        self.0.join("feedback")
+    }
+
+    pub fn output(&self) -> PathBuf {
+        self.feedback("test.out")
+    }
+
+    pub fn feedback(&self, name: &str) -> PathBuf {
+        self.work().join(name)
+    }
+
+    /// Clears away the last match.
+    pub fn clear(&self) -> io::Result<()> {
+        match fs::read_dir(self.work()) {
+            Ok(entries) => entries.into_iter().try_for_each(|entry| remove(&entry?.path())),
+            Err(_) => fs::create_dir(self.work()),
+        }
+    }
+
+    /// Replaces a file. It may be a link that a program has left, so it is not written through.
+    pub fn put(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        remove(path)?;
+        fs::write(path, contents)
+    }
+
+    /// Reads and removes what a program left. A link, a pipe or a folder counts as nothing.
+    pub fn take(&self, path: &Path) -> Result<Option<Vec<u8>>, FileError> {
+        let contents =
+            is_plain(path).then(|| files::read_bytes(path, MAX_INPUT_MIB)).transpose()?;
+        remove(path).at("remove", path)?;
+        Ok(contents)
+    }
+
+    pub fn read_text(&self, path: &Path) -> Option<String> {
+        let mut bytes = Vec::new();
+        let file = is_plain(path).then(|| File::open(path))?.ok()?;
+        file.take(TEXT_BYTES).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into())
+    }
+
+    /// An interactor or a checker, to be run here.
+    pub fn launch(&self, program: &Launch, args: impl IntoIterator<Item = String>) -> Launch {
+        let mut launch = Launch { folder: Some(self.work()), ..program.clone() };
+        launch.command.extend(args);
+        launch.sandbox.read.push(self.0.clone());
+        launch
+    }
+
+    /// A new folder for a solver or a validator, with links to the entries of `build` and copies of `given`.
+    pub fn furnished(&self, build: Option<&Path>, given: Option<&Path>) -> crate::Result<PathBuf> {
+        let folder = self.0.join("solver");
+        remove(&folder)?;
+        fs::create_dir(&folder)?;
+        if let Some(given) = given {
+            files::copy_into(given, &folder)?;
+        }
+        for entry in build.map(files::entries).transpose()?.into_iter().flatten() {
+            let link = folder.join(entry.file_name().unwrap_or_default());
+            if !link.exists() {
+                symlink(entry, link)?;
+            }
+        }
+        Ok(folder)
+    }
+}
+
+fn is_plain(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|file| file.is_file())
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::IsADirectory => fs::remove_dir_all(path),
+        other => other,
+    }
+}

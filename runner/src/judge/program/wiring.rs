@@ -1,0 +1,60 @@
+//! When a solver may talk to the interactor with nobody in between.
+//!
+//! Relaying doubles the cost of a query, but only a relay can record the dialogue, count its bytes
+//! and keep both sides from blocking. An accepted match needs none of that. So a solver that asks
+//! much and has never failed is joined to the interactor, and a joined match that is not plainly
+//! accepted is played again through the relay.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use crate::build::Program;
+use crate::model::{Played, Verdict};
+
+/// `RUNNER_WIRING=joined` joins every solver from its first match, to test that nothing changes.
+static FIRST: LazyLock<Wiring> =
+    LazyLock::new(|| match std::env::var("RUNNER_WIRING").as_deref() {
+        Ok("joined") => Wiring::Joined,
+        _ => Wiring::Relayed,
+    });
+
+/// With fewer turns than this, starting the programs costs more than the relay.
+const MANY_TURNS: u64 = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wiring {
+    Relayed,
+    Joined,
+}
+
+/// By each program's command. One that is absent has shown too little to tell.
+#[derive(Default)]
+pub(super) struct Wirings(HashMap<Vec<String>, Wiring>);
+
+impl Wirings {
+    pub fn of(&self, program: &Program) -> Wiring {
+        self.0.get(&program.launch.command).copied().unwrap_or(*FIRST)
+    }
+
+    /// Takes note of a match that was relayed.
+    pub fn learn(&mut self, program: &Program, verdict: Verdict, turns: u64) {
+        if verdict != Verdict::Ac {
+            self.always_relay(program);
+        } else if turns >= MANY_TURNS {
+            self.0.entry(program.launch.command.clone()).or_insert(Wiring::Joined);
+        }
+    }
+
+    pub fn always_relay(&mut self, program: &Program) {
+        self.0.insert(program.launch.command.clone(), Wiring::Relayed);
+    }
+}
+
+/// The result of a match that was played twice. The relay explains a failure better, but a solver
+/// that fails by chance gets no second chance.
+pub(super) fn settle(joined: Option<Played>, relayed: Played) -> Played {
+    let stands = |joined: &Played| {
+        joined.verdict.is_solvers_failure() && !relayed.verdict.is_solvers_failure()
+    };
+    joined.filter(stands).unwrap_or(relayed)
+}

@@ -1,0 +1,145 @@
+//! The verdict rules, in order; see `docs/verdicts.md`.
+
+use querent_core::host::{Outcome, Status};
+
+use crate::base::words::escape_lines;
+use crate::build::Program;
+use crate::model::{FILES_MIB, Limits, Played, Verdict, milliseconds};
+use crate::process::{Breach, Conduct, Exit, MAX_TASKS, Stall, Trouble};
+
+/// A match with no process behind it: the referee's word is final.
+pub fn of_outcome(outcome: &Outcome) -> Played {
+    let verdict = match outcome.status {
+        Status::Done => Verdict::Ac,
+        Status::Rejected | Status::Unfinished | Status::Surplus => Verdict::Wa,
+        Status::Crashed => Verdict::Rte,
+        Status::BadInput | Status::Failed => Verdict::Je,
+    };
+    Played {
+        queries: (verdict != Verdict::Je).then_some(outcome.queries),
+        query_limit: Some(outcome.query_limit).filter(|&limit| limit != u64::MAX),
+        score: outcome.score,
+        ..Played::new(verdict, escape_lines(&outcome.message))
+    }
+}
+
+/// Whether the verdict is known without waiting for the solver to end.
+pub(super) fn is_settled(outcome: &Outcome) -> bool {
+    !matches!(outcome.status, Status::Done | Status::Unfinished | Status::Surplus)
+}
+
+/// A program's match, from what the referee made of its output and from how it ended.
+pub fn of_program(
+    outcome: &Outcome,
+    conduct: &Conduct,
+    program: &Program,
+    limits: &Limits,
+) -> Played {
+    let ending = &conduct.ending;
+    let mut played = Played {
+        cpu_ms: Some(milliseconds(ending.cpu)),
+        wall_ms: Some(milliseconds(conduct.wall)),
+        memory_kib: Some(ending.peak_kib),
+        memory_is_bound: ending.peak_is_bound,
+        stderr: escape_lines(&program.aliases.apply(&ending.stderr)),
+        ..of_outcome(outcome)
+    };
+    if !is_settled(outcome) {
+        let state =
+            if played.message.is_empty() { "its answer was right" } else { &played.message };
+        if let Some((verdict, what, advice)) = misbehaviour(outcome, conduct, program, limits) {
+            (played.verdict, played.score, played.message) =
+                (verdict, 0.0, format!("{what}; {state}{advice}"));
+        } else if outcome.status == Status::Unfinished {
+            played.message = format!("exited with code 0; {state}");
+        }
+    }
+    // A full disk may have made it wrong. The others can only have ended it.
+    let excuses = |trouble: &Trouble| {
+        played.verdict.is_solvers_failure() && (*trouble == Trouble::NoRoom || !is_settled(outcome))
+    };
+    let trouble = ending
+        .trouble
+        .filter(excuses)
+        .map(|trouble| format!("it could not be judged, since {trouble}"));
+    match program.files.check().err().or(trouble) {
+        Some(why) => Played {
+            verdict: Verdict::Je,
+            score: 0.0,
+            queries: None,
+            message: escape_lines(&why),
+            ..played
+        },
+        None => played,
+    }
+}
+
+/// Rules 3 to 5: the verdict, what happened, and any advice.
+fn misbehaviour(
+    outcome: &Outcome,
+    conduct: &Conduct,
+    program: &Program,
+    limits: &Limits,
+) -> Option<(Verdict, String, &'static str)> {
+    let ending = &conduct.ending;
+    let failed = ending.exit != Exit::Code(0);
+    let heap_full = program.out_of_memory.as_ref().is_some_and(|sign| ending.stderr.contains(sign));
+    let (verdict, what) = match (ending.breach, conduct.stall) {
+        (Some(Breach::Cpu), _) => (Verdict::Tle, over_cpu(limits)),
+        (Some(Breach::Memory), _) => (Verdict::Mle, over_memory(limits)),
+        (_, Some(Stall::Flooded)) => (Verdict::Ole, over_output(limits)),
+        (Some(Breach::Disk), _) => {
+            (Verdict::Ole, format!("wrote more than {FILES_MIB} MiB of files"))
+        }
+        (Some(Breach::Tasks), _) => {
+            (Verdict::Rte, format!("had more than {MAX_TASKS} processes and threads"))
+        }
+        (_, Some(Stall::Starved)) => {
+            let advice = ". Run it again with fewer --jobs, or when the machine is less busy";
+            return Some((Verdict::Je, "the solver got almost no time to run".into(), advice));
+        }
+        (_, Some(Stall::Asleep)) => (Verdict::Tle, over_wall(limits)),
+        (_, Some(Stall::Endless)) => {
+            (Verdict::Tle, "kept the interactor answering far past the wall limit".into())
+        }
+        (_, Some(Stall::Idle)) => {
+            return Some((
+                Verdict::Idle,
+                "the solver and the judge wait for each other".into(),
+                idle_advice(outcome, conduct),
+            ));
+        }
+        _ if failed && heap_full => (Verdict::Mle, over_memory(limits)),
+        _ if failed => (Verdict::Rte, ending.exit.to_string()),
+        _ => return None,
+    };
+    Some((verdict, what, ""))
+}
+
+fn idle_advice(outcome: &Outcome, conduct: &Conduct) -> &'static str {
+    if conduct.mid_token {
+        ". There is no newline after its last message, so the judge cannot tell that it is complete"
+    } else if outcome.queries == 0 {
+        ". Most likely it did not flush its output (fflush(stdout), cout << endl, flush=True), or it \
+         reads more than the judge sends before it first writes"
+    } else {
+        ". Most likely it did not flush its output (fflush(stdout), cout << endl, flush=True), or it \
+         reads a reply before it writes the query"
+    }
+}
+
+pub(super) fn over_cpu(limits: &Limits) -> String {
+    format!("used more than {} s of CPU time", limits.time)
+}
+
+pub(super) fn over_wall(limits: &Limits) -> String {
+    format!("slept or waited past the wall limit of {:?}", limits.wall())
+}
+
+pub(super) fn over_memory(limits: &Limits) -> String {
+    format!("used more than {} MiB of memory", limits.memory)
+}
+
+pub(super) fn over_output(limits: &Limits) -> String {
+    format!("wrote more than {} MiB", limits.output)
+}

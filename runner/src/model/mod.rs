@@ -1,0 +1,27 @@
+//! Problems, tests and results, as plain data and rules. Nothing here reads a file or runs a program.
+
+mod expectation;
+mod generator;
+mod jury;
+mod limits;
+mod problem;
+mod random;
+mod recipe;
+mod record;
+pub mod scoring;
+mod test;
+mod transcript;
+
+pub use expectation::{
+    CRASHED, Expectation, FAILED, Next, Performance, SLOW, Submission, WRONG, matches_within,
+};
+pub use generator::{Generator, Param, Params};
+pub use jury::{Amendments, Convention, Include, Jury, Passes, Protocol, Tool};
+pub use limits::{FILES_MIB, Limits, MEBIBYTES, QueryLimit, SECONDS};
+pub use problem::{Folder, Judge, Missing, Plugin, Problem, Sample, TestCommand, Timing, choose};
+pub use random::{Stream, case_seed, fresh_seed, name_seed};
+pub use recipe::{Recipe, Recording, Style, Tape};
+pub use record::{Place, Played, Record, Status, Verdict, milliseconds};
+pub use scoring::{Grade, Grades, Group, Overall, Rule, ScoreTree, Total};
+pub use test::{Case, Input, Terms, Test, TestScore};
+pub use transcript::{Detail, Scribe, Transcript};

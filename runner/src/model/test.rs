@@ -1,0 +1,124 @@
+//! What one match is played on.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Recipe;
+use crate::base::words::{self, any_path, word};
+
+/// How to get the text of an input.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    File(#[serde(with = "any_path")] PathBuf),
+    Text(String),
+    Generated(Arc<Recipe>),
+    /// For an interactor that takes none.
+    Absent,
+}
+
+/// An input with its answer file and its arguments, so that nothing that replays it can lose them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Test {
+    pub input: Input,
+    #[serde(default, skip_serializing_if = "Terms::are_default")]
+    pub terms: Arc<Terms>,
+}
+
+/// All that a problem says of a test, beside its input.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    /// A file that does not exist stands for an empty one.
+    #[serde(with = "any_path")]
+    pub answer: Option<PathBuf>,
+    pub interactor_args: Vec<String>,
+    pub solver_args: Vec<String>,
+    /// By the name of each validator.
+    pub validator_args: BTreeMap<String, Vec<String>>,
+    /// A folder whose contents the solver finds in its own.
+    #[serde(with = "any_path")]
+    pub files: Option<PathBuf>,
+    pub score: TestScore,
+    /// Whether validators must reject it. Its line ends may be the reason, so they are kept.
+    pub is_invalid: bool,
+}
+
+/// What an accepted test scores.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum TestScore {
+    /// 1, whatever the interactor says.
+    #[default]
+    One,
+    /// 1, and the interactor must give no score.
+    Unscored,
+    /// The interactor's points times `per_point`, or `full` if it gives none.
+    Open { full: f64, per_point: Option<f64> },
+    /// The interactor's score or its share of this much, or else all of it.
+    UpTo(f64),
+    /// The interactor must give a score.
+    Unbounded,
+}
+
+/// A test with its name in a run.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Case {
+    /// Unique in its run. The folder in it names its group.
+    pub name: String,
+    pub test: Test,
+    pub in_suite: bool,
+}
+
+impl From<Recipe> for Input {
+    fn from(recipe: Recipe) -> Self {
+        Self::Generated(Arc::new(recipe))
+    }
+}
+
+impl Terms {
+    fn are_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl TestScore {
+    /// The interactor's points as they are, or else 1.
+    pub const AS_GIVEN: Self = Self::Open { full: 1.0, per_point: Some(1.0) };
+}
+
+impl Test {
+    pub fn new(input: impl Into<Input>, terms: &Arc<Terms>) -> Self {
+        Self { input: input.into(), terms: terms.clone() }
+    }
+
+    pub fn file(&self) -> Option<&PathBuf> {
+        if let Input::File(path) = &self.input { Some(path) } else { None }
+    }
+
+    pub fn recipe(&self) -> Option<&Arc<Recipe>> {
+        if let Input::Generated(recipe) = &self.input { Some(recipe) } else { None }
+    }
+}
+
+impl Case {
+    /// The arguments that select this case again.
+    pub fn arguments(&self) -> Vec<String> {
+        match &self.test.input {
+            _ if self.in_suite => vec!["--case".into(), self.name.clone()],
+            Input::Generated(recipe) => recipe.arguments(),
+            _ => vec!["--input".into(), self.test.file().map_or(self.name.clone(), word)],
+        }
+    }
+
+    /// Where it comes from, for an error. A test of several files is known by its name.
+    pub fn origin(&self) -> String {
+        match &self.test.input {
+            Input::File(path) if !self.in_suite || self.test.terms.answer.is_none() => {
+                words::name(path)
+            }
+            Input::Generated(_) => format!("{} ({})", self.name, self.arguments().join(" ")),
+            _ => self.name.clone(),
+        }
+    }
+}

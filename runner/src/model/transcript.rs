@@ -1,0 +1,180 @@
+//! The dialogue of a match, and the one way in which a long one is cut.
+
+use std::collections::VecDeque;
+
+use querent_core::host::Topic;
+use querent_core::text::excerpt;
+use serde::{Deserialize, Serialize};
+
+/// Lines that start with `<` from the judge or `>` from the solver. `---` parts two passes, and
+/// `...` starts a line about a gap.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transcript(pub Vec<String>);
+
+/// How much of a match's transcript and stderr is kept.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Detail {
+    /// Only a failure's stderr.
+    #[default]
+    Least,
+    /// For a failure, also the start and the end of the transcript.
+    Failures,
+    /// All of both, for every match, up to a generous bound.
+    Whole,
+}
+
+const NEXT_PASS: &str = "---";
+
+impl Transcript {
+    /// Reads a `.interaction` file.
+    pub fn parse(text: &str) -> Self {
+        Self(text.lines().map(|line| line.trim().into()).collect())
+    }
+
+    /// Refuses a written one with a line that is nobody's.
+    pub fn check(&self) -> Result<(), String> {
+        let is_stray =
+            |line: &String| !(line.is_empty() || line.starts_with(['<', '>']) || line == NEXT_PASS);
+        match self.0.iter().position(is_stray) {
+            Some(index) => bail!("line {} must start with `<` (judge) or `>` (solver)", index + 1),
+            None => Ok(()),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Without their marks.
+    pub fn solver_lines(&self) -> Vec<&str> {
+        self.0.iter().filter_map(|line| line.strip_prefix('>')).collect()
+    }
+
+    /// Within the bounds for a file. An ordinary failure's fits; a whole one may be cut.
+    pub fn abridged(&self) -> Self {
+        let mut scribe =
+            Scribe::within(Bounds { line_bytes: 1000, head_lines: 70, ..Bounds::BRIEF });
+        for (mark, text) in self.0.iter().filter_map(|line| line.split_at_checked(1)) {
+            scribe.push(mark.as_bytes()[0], text.as_bytes());
+        }
+        scribe.finish()
+    }
+}
+
+/// Keeps the start and the end of a dialogue, in bounded memory.
+pub struct Scribe {
+    /// `None` if nothing is kept.
+    bounds: Option<Bounds>,
+    /// Escaping is put off to the end, when most transcripts are thrown away.
+    head: Vec<(u8, Vec<u8>)>,
+    head_bytes: usize,
+    tail: VecDeque<(u8, Vec<u8>)>,
+    left_out: usize,
+    /// Of a stream: the line that is not yet complete, and whose it is.
+    partial: (Topic, Vec<u8>),
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    line_bytes: usize,
+    head_lines: usize,
+    tail_lines: usize,
+}
+
+impl Bounds {
+    const BRIEF: Self = Self { line_bytes: 200, head_lines: 50, tail_lines: 40 };
+    const WHOLE: Self = Self { line_bytes: 8 << 20, head_lines: 1 << 20, tail_lines: 4 };
+    const HEAD_BYTES: usize = 32 << 20;
+}
+
+impl Scribe {
+    pub fn new(detail: Detail) -> Self {
+        Self::within(match detail {
+            Detail::Least => None,
+            Detail::Failures => Some(Bounds::BRIEF),
+            Detail::Whole => Some(Bounds::WHOLE),
+        })
+    }
+
+    fn within(bounds: impl Into<Option<Bounds>>) -> Self {
+        let (head, head_bytes, tail, left_out) = Default::default();
+        let partial = (Topic::JudgeSaid, Vec::new());
+        Self { bounds: bounds.into(), head, head_bytes, tail, left_out, partial }
+    }
+
+    /// Takes one whole message, or ignores any other topic.
+    pub fn note(&mut self, topic: Topic, message: &[u8]) {
+        match topic {
+            // However a solver lays a message out, it is one line here.
+            Topic::SolverSaid => self.push(b'>', message),
+            Topic::JudgeSaid => {
+                message.split(|&byte| byte == b'\n').for_each(|line| self.push(b'<', line))
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes bytes as they pass, whose lines may be split in any way.
+    pub fn hear(&mut self, speaker: Topic, bytes: &[u8]) {
+        if self.bounds.is_none() || bytes.is_empty() {
+            return;
+        } else if speaker != self.partial.0 {
+            self.end_line();
+            self.partial.0 = speaker;
+        }
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            self.partial.1.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                self.end_line();
+            }
+        }
+    }
+
+    fn end_line(&mut self) {
+        let mut line = std::mem::take(&mut self.partial.1);
+        if !line.is_empty() {
+            self.note(self.partial.0, line.trim_ascii_end());
+        }
+        line.clear();
+        self.partial.1 = line;
+    }
+
+    pub fn next_pass(&mut self) {
+        self.end_line();
+        self.push(b'-', &NEXT_PASS.as_bytes()[1..]);
+    }
+
+    fn push(&mut self, mark: u8, bytes: &[u8]) {
+        let Some(bounds) = self.bounds else { return };
+        let is_full = self.tail.len() == bounds.tail_lines;
+        let (_, mut line) = is_full.then(|| self.tail.pop_front()).flatten().unwrap_or_default();
+        self.left_out += usize::from(is_full);
+        line.clear();
+        match bytes.len() > bounds.line_bytes {
+            true => line.extend(excerpt(bytes, bounds.line_bytes).bytes()),
+            false => line.extend_from_slice(bytes),
+        }
+        if self.head.len() < bounds.head_lines && self.head_bytes < Bounds::HEAD_BYTES {
+            self.head_bytes += line.len();
+            self.head.push((mark, line));
+        } else {
+            self.tail.push_back((mark, line));
+        }
+    }
+
+    pub fn finish(mut self) -> Transcript {
+        self.end_line();
+        let show = |(mark, line): (u8, Vec<u8>)| {
+            format!("{}{}", char::from(mark), excerpt(&line, usize::MAX))
+        };
+        let gap = (self.left_out > 0).then(|| format!("... {} lines left out", self.left_out));
+        Transcript(
+            self.head
+                .into_iter()
+                .map(show)
+                .chain(gap)
+                .chain(self.tail.into_iter().map(show))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,55 @@
+//! From a problem and some solvers to records: preparing, planning, playing and storing.
+
+mod audition;
+mod grader;
+pub mod plan;
+mod prepare;
+mod scorecards;
+pub mod store;
+mod tournament;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use audition::audition;
+pub use prepare::{Options, Prepared, ResourceArgs, RuleArgs};
+pub use scorecards::Scorecards;
+pub use tournament::Tournament;
+
+use crate::model::{Limits, ScoreTree};
+
+/// What a report says about a run beside its records.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Heading {
+    pub problem: String,
+    pub title: String,
+    pub limits: Limits,
+    /// The cases in words, with their seed.
+    pub cases: String,
+    pub scoring: ScoreTree,
+}
+
+/// The matches of the whole run, of which a report may get only some.
+#[derive(Debug, Clone)]
+pub struct Scope {
+    pub solvers: Vec<String>,
+    /// What could not be played, and why.
+    pub skipped: Vec<(String, String)>,
+    pub cases: usize,
+    /// How many cases each scored group of the run has when it is whole.
+    pub group_sizes: BTreeMap<String, usize>,
+    pub stop_at_failure: bool,
+}
+
+/// How many of these cases each scored group has, if any.
+pub fn group_sizes<'a>(
+    scoring: &ScoreTree,
+    cases: impl IntoIterator<Item = &'a str>,
+) -> BTreeMap<String, usize> {
+    let mut sizes = BTreeMap::new();
+    for group in cases.into_iter().filter_map(|case| scoring.group_of(case)) {
+        *sizes.entry(scoring[group].name.clone()).or_default() += 1;
+    }
+    sizes
+}

@@ -1,0 +1,31 @@
+//! The commands that play single matches of a run again.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::words::{shell_words, word};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Replay {
+    start: Vec<String>,
+    options: Vec<String>,
+}
+
+impl Replay {
+    /// `options` are those that bear on a match's result.
+    pub fn new(problem: &str, places: &[PathBuf], mut options: Vec<String>) -> Self {
+        let runner = word(std::env::args_os().next().unwrap_or_default());
+        options.extend(places.iter().flat_map(|place| ["--problems".into(), word(place)]));
+        Self { start: vec![runner, "play".into(), problem.into()], options }
+    }
+
+    /// Takes the arguments that select the solver, and those that select the case.
+    pub fn command(&self, solver: &[String], case: &[String]) -> String {
+        let is_command = solver.first().is_some_and(|first| first == "--");
+        let (early, late): (&[_], &[_]) = if is_command { (&[], solver) } else { (solver, &[]) };
+        shell_words(
+            &[&self.start, early, case, &self.options, &["--transcript".into()], late].concat(),
+        )
+    }
+}

@@ -1,0 +1,169 @@
+//! `run.json`: what a run is, and which records are its own.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::DESCRIPTION;
+use crate::Result;
+use crate::base::files::{self, MAX_INPUT_MIB};
+use crate::model::{Params, Recipe, case_seed};
+use crate::run::Heading;
+use crate::run::plan::{Replay, Shard};
+
+pub(super) const KIND: &str = "querent run";
+pub(super) const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Description {
+    pub kind: String,
+    pub format: u32,
+    /// The release that wrote it.
+    pub runner: String,
+    pub finished: bool,
+    pub heading: Heading,
+    pub rules: Rules,
+    /// That of the last generated cases, for a command that gives none.
+    pub seed: Option<u64>,
+    /// Nobody knows what an unconfined program loads. So its key covers this number, which lasts
+    /// only until the run is finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<u64>,
+    pub shard: Shard,
+    pub stop_at_failure: bool,
+    /// How many cases each scored group of the run has when it is whole.
+    pub group_sizes: BTreeMap<String, usize>,
+    pub replay: Replay,
+    pub solvers: Vec<Entrant>,
+    /// Programs that could not be played through no fault of their own, and why.
+    pub skipped: BTreeMap<String, String>,
+    pub inputs: Vec<Series>,
+}
+
+/// What bears on every match, beside the limits.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rules {
+    /// A hash of the code that judges.
+    pub judge: String,
+    pub oracle: String,
+    pub force_limit: bool,
+    pub strategy_seed: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entrant {
+    pub name: String,
+    /// A hash of the version, and of what else in this folder's surroundings may bear on it.
+    pub key: String,
+    /// A hash of the solver and of the rules that it plays under. If it is absent, the key is that.
+    pub(super) version: Option<String>,
+    pub arguments: Vec<String>,
+}
+
+impl Entrant {
+    pub fn version(&self) -> &str {
+        self.version.as_ref().unwrap_or(&self.key)
+    }
+}
+
+/// One listed case, or the cases that a generator makes from one set of parameters.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Series {
+    /// A generated case is named by this, a hyphen and its number.
+    pub name: String,
+    /// A hash of the name and the input, but not of the count.
+    pub key: String,
+    #[serde(flatten)]
+    pub source: Source,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Source {
+    Generated { generator: String, params: Params, swept: Params, seed: u64, count: u32 },
+    Listed { arguments: Vec<String> },
+}
+
+impl Series {
+    pub fn count(&self) -> usize {
+        match self.source {
+            Source::Generated { count, .. } => count as usize,
+            Source::Listed { .. } => 1,
+        }
+    }
+
+    pub fn case_name(&self, index: usize) -> String {
+        match self.source {
+            Source::Generated { .. } => format!("{}-{}", self.name, index + 1),
+            Source::Listed { .. } => self.name.clone(),
+        }
+    }
+
+    pub fn swept(&self) -> Params {
+        match &self.source {
+            Source::Generated { swept, .. } => swept.clone(),
+            Source::Listed { .. } => Params::new(),
+        }
+    }
+
+    /// The arguments that select one of its cases.
+    pub fn arguments(&self, index: usize) -> Vec<String> {
+        match self.source.clone() {
+            Source::Listed { arguments } => arguments,
+            Source::Generated { generator, params, seed, .. } => {
+                Recipe::seeded(&generator, params, case_seed(seed, index as u64)).arguments()
+            }
+        }
+    }
+}
+
+/// A run's series, with its cases numbered through.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Inputs {
+    pub series: Vec<Series>,
+    /// The position of each one's first case.
+    pub starts: Vec<usize>,
+    pub cases: usize,
+}
+
+impl Inputs {
+    pub fn new(series: Vec<Series>) -> Self {
+        let (mut starts, mut cases) = (Vec::new(), 0);
+        for series in &series {
+            starts.push(cases);
+            cases += series.count();
+        }
+        Self { series, starts, cases }
+    }
+
+    /// A case's series, and its position there.
+    pub fn locate(&self, case: usize) -> (&Series, usize) {
+        let found = self.starts.partition_point(|&start| start <= case) - 1;
+        (&self.series[found], case - self.starts[found])
+    }
+}
+
+impl Description {
+    pub(super) fn read(folder: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Label {
+            kind: String,
+            format: u32,
+        }
+        let path = folder.join(DESCRIPTION);
+        let text = files::read_text(&path, MAX_INPUT_MIB)?;
+        let unusable = |cause: &dyn std::fmt::Display| {
+            let advice = "Restore it if it was edited, or use another folder.";
+            format!("{} does not describe a stored run: {cause}\n{advice}", path.display())
+        };
+        match serde_json::from_str(&text).map_err(|error| unusable(&error))? {
+            Label { kind, .. } if kind != KIND => Err(unusable(&"its `kind` is another").into()),
+            Label { format, .. } if format > FORMAT => bail!(
+                "{} has format {format}, and this release reads up to {FORMAT}\nUpdate the runner.",
+                path.display()
+            ),
+            _ => Ok(serde_json::from_str(&text).map_err(|error| unusable(&error))?),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The conformance suite that every problem gets; see `docs/check.md`.
+
+mod findings;
+mod inputs;
+mod junk;
+mod mutate;
+mod samples;
+mod strategies;
+mod submissions;
+
+use std::collections::HashSet;
+
+pub use findings::{Check, Findings};
+
+use crate::Result;
+use crate::base::names;
+use crate::judge::{Abilities, Pool, Setup};
+use crate::model::{Case, Limits, Problem, SECONDS, Transcript};
+use crate::run::Prepared;
+
+/// How much more time a strategy gets when its match is played several times over, with text.
+const REPLAY_TIME_FACTOR: f64 = 10.0;
+
+/// How hard to look.
+pub struct Effort {
+    /// Inputs from each generator, for each setting of its parameters.
+    pub seeds: u32,
+    /// Mutated dialogues for each oracle.
+    pub mutations: u32,
+    pub seed: u64,
+}
+
+/// A right dialogue, and the case that it is on.
+#[derive(Clone)]
+struct Dialogue {
+    case: Case,
+    lines: Transcript,
+}
+
+/// Runs every check that the problem can take.
+pub fn check(prepared: &mut Prepared, effort: &Effort) -> Result<Findings> {
+    let (problem, mut findings) = (prepared.problem, Findings::default());
+    problem.remarks.iter().for_each(|remark| findings.note(remark));
+    let broken = prepared.add_validators()?;
+    broken.iter().for_each(|(name, why)| _ = findings.fail(Check::Inputs, name, why));
+    let mut pool = prepared.pool()?;
+    let suite = inputs::suite(problem, &mut pool, &mut findings)?;
+    if broken.is_empty() {
+        inputs::invalid(problem, &mut pool, &mut findings)?;
+    }
+    if !problem.is_strict || protocol(prepared, &suite, effort, &mut pool, &mut findings)? {
+        submissions::check(prepared, &suite, &mut pool, &mut findings)?;
+    }
+    Ok(findings)
+}
+
+/// Tries the generators, the samples, the strategies and the oracles. Says whether the default oracle
+/// is there at all.
+fn protocol(
+    prepared: &Prepared,
+    suite: &[Case],
+    effort: &Effort,
+    pool: &mut Pool,
+    findings: &mut Findings,
+) -> Result<bool> {
+    let Prepared { problem, setup, .. } = prepared;
+    let names = compare_names(problem, pool.abilities(), findings);
+    let cases =
+        [suite, &inputs::generated(problem, &names.generators, effort, pool, findings)?].concat();
+    inputs::repeat(&cases, pool, findings)?;
+    if !names.oracles.contains(&setup.oracle) {
+        return Ok(false);
+    }
+    let samples = samples::replay(problem, suite, pool, findings)?;
+    for oracle in &names.oracles {
+        let setup = Setup { oracle: oracle.clone(), ..setup.clone() };
+        let time = (setup.limits.time * REPLAY_TIME_FACTOR).min(*SECONDS.end());
+        let lenient = Setup { limits: Limits { time, ..setup.limits.clone() }, ..setup.clone() };
+        let (mut pool, mut replays) =
+            (Pool::start(setup, prepared.jobs())?, Pool::start(lenient, prepared.jobs())?);
+        let mut dialogues = samples.clone();
+        for strategy in &names.strategies {
+            let won = strategies::play(problem, strategy, &cases, &mut pool, findings)?;
+            dialogues.extend(strategies::replay(
+                strategy,
+                &names.oracles[0],
+                &won,
+                &mut replays,
+                findings,
+            )?);
+        }
+        junk::feed(&cases, &dialogues, &mut pool, findings)?;
+        junk::feed_mutations(&dialogues, effort, &mut pool, findings)?;
+    }
+    Ok(true)
+}
+
+/// The names that both the manifest and the library have.
+fn compare_names(problem: &Problem, library: &Abilities, findings: &mut Findings) -> Abilities {
+    let mut compare = |kind: &str, described: Vec<&String>, offered: &[String]| {
+        let mut seen = HashSet::new();
+        for name in offered {
+            let subject = format!("{kind} `{name}`");
+            if !described.contains(&name) {
+                // Not a fault, since one library may serve several problems.
+                findings.note(format!("the library's {subject} is not in the manifest"));
+            } else if !seen.insert(name) {
+                findings.fail(Check::Manifest, subject, "the library registers it twice");
+            }
+        }
+        let mut shared = Vec::new();
+        for name in described {
+            findings.tried(Check::Manifest, 1);
+            if offered.contains(name) {
+                shared.push(name.clone());
+            } else {
+                let advice = names::advice(name, offered);
+                let message = format!("the library does not have it. {advice}");
+                findings.fail(Check::Manifest, format!("{kind} `{name}`"), message);
+            }
+        }
+        shared
+    };
+
+    Abilities {
+        oracles: compare("oracle", problem.oracles.keys().collect(), &library.oracles),
+        strategies: compare("strategy", problem.strategies.keys().collect(), &library.strategies),
+        generators: compare("generator", problem.generators.keys().collect(), &library.generators),
+        ..library.clone()
+    }
+}
+
+/// Lines as a solver writes them.
+fn script(lines: &[impl AsRef<[u8]>]) -> Vec<u8> {
+    lines.iter().flat_map(|line| [line.as_ref(), b"\n"]).collect::<Vec<_>>().concat()
+}

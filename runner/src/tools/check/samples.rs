@@ -1,0 +1,64 @@
+//! The samples' dialogues, against the first oracle.
+
+use querent_core::text::{escape, quote};
+
+use super::{Check, Dialogue, Findings, script};
+use crate::Result;
+use crate::judge::{Call, Halt, Pool, Seat};
+use crate::model::{Case, Detail, Problem, Transcript, Verdict};
+
+/// Gives the dialogues that replay. `suite` is the valid cases.
+pub(super) fn replay(
+    problem: &Problem,
+    suite: &[Case],
+    pool: &mut Pool,
+    findings: &mut Findings,
+) -> Result<Vec<Dialogue>> {
+    let mut replayed = Vec::new();
+    for (case, file) in suite.iter().filter_map(|case| Some((case, problem.dialogue(case)?))) {
+        findings.tried(Check::Samples, 1);
+        let tried = problem.folder.read(file).map_err(Into::into).and_then(|text| {
+            let dialogue = Dialogue { case: case.clone(), lines: Transcript::parse(&text) };
+            compare(&dialogue, pool).map(|()| dialogue)
+        });
+        match tried {
+            Ok(dialogue) => replayed.push(dialogue),
+            Err(error) => drop(findings.fail(Check::Samples, file.display(), error)),
+        }
+    }
+    Ok(replayed)
+}
+
+fn compare(dialogue: &Dialogue, pool: &mut Pool) -> Result<()> {
+    dialogue.lines.check()?;
+    let seat = Seat::Script(script(&dialogue.lines.solver_lines()));
+    let played = pool
+        .run_one(Call::face(seat, &dialogue.case.test, Detail::Whole))?
+        .or_else(Halt::into_played)?;
+    let (written, heard) = (tokens(&dialogue.lines.0), tokens(&played.transcript.0));
+    let same = written.iter().zip(&heard).take_while(|(ours, theirs)| ours.1 == theirs.1).count();
+    let shown = |lines: &[String], token: Option<&(usize, String)>| {
+        token.map_or("nothing more".into(), |token| quote(&lines[token.0]))
+    };
+    if same == heard.len() && played.verdict != Verdict::Ac {
+        bail!("it gets {}: {}", played.verdict, played.message)
+    } else if same < written.len().max(heard.len()) {
+        let number = written.get(same).map_or(dialogue.lines.0.len(), |token| token.0) + 1;
+        let found = shown(&dialogue.lines.0, written.get(same));
+        let due = shown(&played.transcript.0, heard.get(same));
+        bail!("line {number} has {found}, but the oracle's dialogue has {due}")
+    } else {
+        Ok(())
+    }
+}
+
+/// Each token after its side's mark, with the index of its line. How lines are broken is free.
+fn tokens(lines: &[String]) -> Vec<(usize, String)> {
+    let mut tokens = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let Some((mark, text)) = line.split_at_checked(1) else { continue };
+        let marked = |token: &str| (index, format!("{mark}{}", escape(token.as_bytes())));
+        tokens.extend(text.split_ascii_whitespace().map(marked));
+    }
+    tokens
+}

@@ -1,0 +1,100 @@
+//! The built-in strategies, against one oracle.
+
+use std::ops::ControlFlow;
+
+use super::{Check, Dialogue, Findings};
+use crate::Result;
+use crate::base::notice::Progress;
+use crate::build::Solver;
+use crate::judge::{Call, Difference, Pool, Trial};
+use crate::model::{Case, Detail, Problem, QueryLimit, Verdict};
+
+/// A subject is not tried further after this many faults, each of which may cost a time limit.
+const ENOUGH_FAULTS: usize = 3;
+
+/// Gives the cases that the strategy wins.
+pub(super) fn play(
+    problem: &Problem,
+    strategy: &str,
+    cases: &[Case],
+    pool: &mut Pool,
+    findings: &mut Findings,
+) -> Result<Vec<Case>> {
+    let (solver, subject) = (Solver::strategy(strategy), subject(strategy, pool));
+    let progress = Progress::new("playing", cases.len());
+    let calls = cases.iter().map(|case| Call::play(&solver, case, Detail::Least).with(case));
+    let mut won = Vec::new();
+    pool.run(calls, |(case, played)| {
+        let played = played?;
+        progress.advance();
+        findings.tried(Check::Strategies, 1);
+        findings.measure(strategy, &played);
+        if played.verdict != Verdict::Ac {
+            let message = format!("{}: {}", played.verdict, played.message);
+            return Ok(fail(Check::Strategies, &subject, &message, case, findings));
+        }
+        if let (QueryLimit::Formula(text), None, true) =
+            (&problem.limits.queries, played.query_limit, won.is_empty())
+        {
+            let message = format!(
+                "it is the text \"{text}\", but `Problem::query_limit` gives no limit on {}",
+                case.name
+            );
+            findings.fail(Check::Manifest, "limits.queries", message);
+        }
+        won.push(case.clone());
+        Ok(ControlFlow::Continue(()))
+    })?;
+    Ok(won)
+}
+
+/// Plays each match again, typed and as text. Gives the dialogues that are short.
+pub(super) fn replay(
+    strategy: &str,
+    witness: &str,
+    won: &[Case],
+    pool: &mut Pool,
+    findings: &mut Findings,
+) -> Result<Vec<Dialogue>> {
+    let subject = subject(strategy, pool);
+    let progress = Progress::new("replaying", won.len());
+    let trial = Trial::Replay { strategy: strategy.into(), witness: witness.into() };
+    let calls = won.iter().map(|case| Call::trial(&case.test, trial.clone()).with(case));
+    let mut dialogues = Vec::new();
+    pool.run(calls, |(case, compared)| {
+        progress.advance();
+        findings.tried(Check::Seeds, 1);
+        findings.tried(Check::Messages, 1);
+        findings.tried(Check::Adversaries, compared.adapted.into());
+        let Some((difference, message)) = compared.difference else {
+            let dialogue = |lines| Dialogue { case: case.clone(), lines };
+            dialogues.extend(compared.short_dialogue.map(dialogue));
+            return Ok(ControlFlow::Continue(()));
+        };
+        let check = match difference {
+            Difference::Unrepeatable => Check::Seeds,
+            Difference::Garbled => Check::Messages,
+            Difference::Inconsistent => Check::Adversaries,
+        };
+        Ok(fail(check, &subject, &message, case, findings))
+    })?;
+    Ok(dialogues)
+}
+
+fn subject(strategy: &str, pool: &Pool) -> String {
+    format!("strategy `{strategy}` against `{}`", pool.setup().oracle)
+}
+
+fn fail(
+    check: Check,
+    subject: &str,
+    message: &str,
+    case: &Case,
+    findings: &mut Findings,
+) -> ControlFlow<()> {
+    let message = format!("{message}\nwith {}", case.arguments().join(" "));
+    match findings.fail(check, subject, message) < ENOUGH_FAULTS {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    }
+}

@@ -1,0 +1,72 @@
+//! A problem's submissions, against the verdicts and scores that it expects of them.
+
+use super::{Check, Findings};
+use crate::Result;
+use crate::base::notice::Progress;
+use crate::build::Unplayed;
+use crate::judge::Pool;
+use crate::model::{Case, Grade};
+use crate::run::{Prepared, audition};
+
+pub(super) fn check(
+    prepared: &Prepared,
+    cases: &[Case],
+    pool: &mut Pool,
+    findings: &mut Findings,
+) -> Result<()> {
+    let problem = prepared.problem;
+    let Ok(submissions) = problem
+        .submissions()
+        .map_err(|fault| findings.fail(Check::Submissions, "their description", fault))
+    else {
+        return Ok(());
+    };
+    let solvers = prepared.builder()?.submissions(&Vec::from_iter(submissions))?;
+    let progress = Progress::new("judging", solvers.iter().flatten().count() * cases.len());
+    if !problem.is_strict && !solvers.iter().any(Result::is_ok) {
+        findings.fail(
+            Check::Submissions,
+            "the package",
+            "it has no submission that can be played here",
+        );
+    }
+    for (submission, solver) in submissions.iter().zip(solvers) {
+        let name = &submission.name;
+        let fault = match (solver, &submission.misplaced) {
+            (Err(Unplayed::Bystander), _) | (Err(Unplayed::Unknown(_)), Some(_)) => None,
+            (_, Some(why)) => Some(why.clone()),
+            (Err(Unplayed::Unable(why)), _) if !submission.is_optional => {
+                Some(format!("it could not be played: {why}"))
+            }
+            (Err(Unplayed::Unknown(why) | Unplayed::Unable(why)), _) => {
+                findings.note(format!("{name} was not played: {why}"));
+                None
+            }
+            (Ok(_), _) if cases.is_empty() => Some("the suite has no case to play it on".into()),
+            (Ok(solver), _) => {
+                let performance =
+                    audition(pool, &solver, cases, &problem.scoring, |case, played| {
+                        progress.advance();
+                        submission.after(&problem.scoring, &case.name, played.verdict)
+                    })?;
+                findings.tried(Check::Submissions, 1);
+                if performance.first_failure().is_none() {
+                    performance
+                        .matches
+                        .iter()
+                        .for_each(|(_, played)| findings.measure(name, played));
+                }
+                if let Some(Grade { score, .. }) = performance.grades.whole() {
+                    findings.total(name, score);
+                    findings.notes.extend(
+                        (!problem.is_strict)
+                            .then(|| format!("{name} scores {}", (score * 1e6).round() / 1e6)),
+                    );
+                }
+                submission.unmet(&performance)
+            }
+        };
+        fault.map(|fault| findings.fail(Check::Submissions, name, fault));
+    }
+    Ok(())
+}

@@ -1,0 +1,191 @@
+//! Putting a package into the user's folder without losing anything of theirs.
+//!
+//! A package lists the digest of each file that we wrote. Only a file that still has that digest is
+//! ever replaced or removed, and nothing changes until the whole package is known to fit.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::Result;
+use crate::base::files::{self, At, MAX_TEXT_MIB};
+use crate::base::hash::{digest, digest_file};
+use crate::base::words::list;
+
+/// It cannot be hidden, because `verifyproblem` refuses such a name.
+const RECEIPT: &str = "querent-export.json";
+const FORMAT: u32 = 1;
+/// The ending of a file that is being written.
+const PARTIAL: &str = "querent-partial";
+
+type Digests = BTreeMap<PathBuf, String>;
+
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    format: u32,
+    problem: String,
+    files: Digests,
+}
+
+/// A package in the making.
+pub struct Draft {
+    folder: TempDir,
+    files: Digests,
+}
+
+impl Draft {
+    pub fn new() -> Result<Self> {
+        let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
+        Ok(Self { folder, files: Digests::new() })
+    }
+
+    pub fn add(&mut self, path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) -> Result<()> {
+        let path = path.into();
+        files::write(&self.folder.path().join(&path), &contents)?;
+        self.files.insert(path, digest([contents.as_ref()]));
+        Ok(())
+    }
+
+    /// Adds a text as the formats want it, with a newline at its end.
+    pub fn add_text(&mut self, path: impl Into<PathBuf>, text: &str) -> Result<()> {
+        let is_whole = text.is_empty() || text.ends_with('\n');
+        self.add(path, [text, if is_whole { "" } else { "\n" }].concat())
+    }
+}
+
+/// A folder that is new, empty, or an earlier export of the same problem.
+pub struct Destination {
+    folder: PathBuf,
+    earlier: Receipt,
+}
+
+impl Destination {
+    pub fn open(folder: &Path, problem: &str) -> Result<Self> {
+        let is_empty = match fs::read_dir(folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => true,
+            listed => listed.at("export into", folder)?.next().is_none(),
+        };
+        let path = folder.join(RECEIPT);
+        let refuse = |reason: &str| {
+            format!("{} {reason}\nGive --out a new or empty folder.", folder.display())
+        };
+        let earlier = if is_empty {
+            Receipt { format: FORMAT, problem: problem.into(), files: Digests::new() }
+        } else if path.is_file() {
+            let receipt = serde_json::from_str(&files::read_text(&path, MAX_TEXT_MIB)?).ok();
+            receipt
+                .filter(|receipt: &Receipt| receipt.format == FORMAT)
+                .ok_or_else(|| refuse(&format!("has a {RECEIPT} that this runner cannot read")))?
+        } else {
+            return Err(refuse("holds files that `runner export` did not write").into());
+        };
+        if earlier.problem != problem {
+            return Err(refuse(&format!("is the package of `{}`", earlier.problem)).into());
+        }
+        Ok(Self { folder: folder.into(), earlier })
+    }
+
+    pub fn install(&self, draft: &Draft) -> Result<()> {
+        let Changes { write, remove, kept } = self.compare(&draft.files)?;
+        // This receipt makes the folder ours, so that an interrupted export can be run again.
+        let both = draft.files.clone().into_iter().chain(self.earlier.files.clone());
+        self.write_receipt(both.collect())?;
+        for path in remove {
+            let file = self.folder.join(path);
+            fs::remove_file(&file).at("remove", &file)?;
+            // An empty folder would be a group with no tests. One with files in it stays.
+            for parent in path.ancestors().skip(1).filter(|parent| *parent != Path::new("")) {
+                let _ = fs::remove_dir(self.folder.join(parent));
+            }
+        }
+        for path in write {
+            let source = draft.folder.path().join(path);
+            self.replace(path, &fs::read(&source).at("read", &source)?)?;
+        }
+        self.write_receipt(draft.files.clone())?;
+        if !kept.is_empty() {
+            note!("your edits stay in {}", list(kept.iter().map(|path| path.display()), ", "));
+        }
+        Ok(())
+    }
+
+    fn compare<'a>(&'a self, new: &'a Digests) -> Result<Changes<'a>> {
+        let old = &self.earlier.files;
+        let (mut changes, mut clashes) = (Changes::default(), Vec::new());
+        for path in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+            let (before, wanted) = (old.get(path), new.get(path));
+            match self.look_at(path)? {
+                Present::Nothing if wanted.is_some() => changes.write.push(path),
+                Present::Nothing => {}
+                Present::File(digest) if Some(&digest) == wanted => {}
+                Present::File(digest) if Some(&digest) == before => match wanted {
+                    Some(_) => changes.write.push(path),
+                    None => changes.remove.push(path),
+                },
+                _ if before == wanted => changes.kept.push(path),
+                _ => clashes.push(path.as_path()),
+            }
+        }
+        match clashes.is_empty() {
+            true => Ok(changes),
+            false => bail!(
+                "exporting would lose your changes in {}: {}\nNothing was written. Move those files \
+                 away, or give --out a new folder.",
+                self.folder.display(),
+                list(clashes.iter().map(|path| path.display()), ", ")
+            ),
+        }
+    }
+
+    /// Follows no link and no `..`, so that nothing outside the folder can be touched.
+    fn look_at(&self, path: &Path) -> Result<Present> {
+        let mut reached = self.folder.clone();
+        let mut parts = path.components().peekable();
+        while let Some(std::path::Component::Normal(part)) = parts.next() {
+            reached.push(part);
+            let kind = match reached.symlink_metadata() {
+                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Present::Nothing),
+                found => found.at("read", &reached)?.file_type(),
+            };
+            if kind.is_file() && parts.peek().is_none() {
+                return Ok(Present::File(digest_file(&reached)?));
+            } else if !kind.is_dir() {
+                break;
+            }
+        }
+        Ok(Present::Other)
+    }
+
+    fn write_receipt(&self, files: Digests) -> Result<()> {
+        let receipt = Receipt { format: FORMAT, problem: self.earlier.problem.clone(), files };
+        self.replace(RECEIPT.as_ref(), (serde_json::to_string_pretty(&receipt)? + "\n").as_bytes())
+    }
+
+    /// The file is never seen half written, and another hard link to it keeps its contents.
+    fn replace(&self, path: &Path, contents: &[u8]) -> Result<()> {
+        let file = self.folder.join(path);
+        let mut partial = file.clone().into_os_string();
+        partial.push(format!(".{PARTIAL}"));
+        files::write(partial.as_ref(), contents)?;
+        Ok(fs::rename(&partial, &file).at("write", &file)?)
+    }
+}
+
+enum Present {
+    Nothing,
+    /// With this digest.
+    File(String),
+    Other,
+}
+
+#[derive(Default)]
+struct Changes<'a> {
+    write: Vec<&'a Path>,
+    remove: Vec<&'a Path>,
+    /// Edited by the user, and no different in this export than in the last.
+    kept: Vec<&'a Path>,
+}

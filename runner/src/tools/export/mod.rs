@@ -1,0 +1,83 @@
+//! Writing a problem as an ICPC/Kattis package; see `docs/export.md`.
+
+mod data;
+mod destination;
+mod grading;
+mod image;
+pub mod latex;
+mod metadata;
+mod naming;
+mod programs;
+mod statement;
+mod submissions;
+
+pub use destination::Destination;
+
+use self::destination::Draft;
+use self::programs::Programs;
+use crate::Result;
+use crate::model::{Judge, Problem};
+use crate::run::Prepared;
+
+/// A version of the package format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For Kattis and verifyproblem
+    Legacy,
+    /// For BAPCtools
+    #[value(name = "2025-09")]
+    V2025,
+}
+
+/// What kind of package to write.
+#[derive(Debug, Clone, Copy)]
+pub struct Shape {
+    pub format: Format,
+    pub scored: bool,
+    /// Whether the built-in strategies become submissions.
+    pub strategies: bool,
+}
+
+/// What a package came to hold.
+pub struct Contents {
+    pub cases: usize,
+    pub submissions: usize,
+}
+
+/// Refuses a problem that cannot be exported, before anything is built.
+pub fn admit(problem: &Problem) -> Result<()> {
+    match problem.judge {
+        Judge::Plugin(_) => Ok(()),
+        Judge::Programs(_) => bail!(
+            "`{}` is a package already\nOnly a problem with a problem.toml is exported.",
+            problem.id
+        ),
+    }
+}
+
+/// The package gets the oracle and the limits that were prepared.
+pub fn export(prepared: &Prepared, shape: Shape, destination: &Destination) -> Result<Contents> {
+    let (problem, pool) = (prepared.problem, &mut prepared.pool()?);
+    let programs = Programs::new(&problem.id, &prepared.setup, shape.scored)?;
+    let mut draft = Draft::new()?;
+    let interactor = match shape.format {
+        Format::Legacy => "output_validators/interactor/interactor.c",
+        Format::V2025 => "output_validator/interactor.c",
+    };
+    draft.add(interactor, programs.interactor())?;
+    draft.add("input_validators/validator/validator.c", programs.input_validator())?;
+    statement::write(problem, shape, &mut draft)?;
+
+    let suite = data::Suite::of(problem)?;
+    suite.write(problem, shape, pool, &mut draft)?;
+    let mut sorter = submissions::Sorter { problem, suite: &suite, shape, pool };
+    let mut submitted = sorter.own(&prepared.builder()?)?;
+    if shape.strategies {
+        submitted.extend(sorter.strategies(&programs)?);
+    }
+    let largest = submissions::write(&mut submitted, shape, &mut draft)?;
+    metadata::write(problem, shape, &pool.setup().limits, largest, &mut draft)?;
+
+    destination.install(&draft)?;
+    Ok(Contents { cases: suite.cases().count(), submissions: submitted.len() })
+}

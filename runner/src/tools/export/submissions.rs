@@ -1,0 +1,157 @@
+//! `submissions/`: the problem's own programs, and its built-in strategies.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::data::Suite;
+use super::destination::Draft;
+use super::grading::{self, ACCEPTED};
+use super::naming::Names;
+use super::programs::Programs;
+use super::{Format, Shape};
+use crate::Result;
+use crate::base::files;
+use crate::build::{Builder, Solver, Unplayed};
+use crate::formats::manifest::SUBMISSIONS;
+use crate::judge::Pool;
+use crate::model::Problem;
+
+pub struct Exported {
+    /// What the user calls it.
+    origin: String,
+    stem: String,
+    files: BTreeMap<PathBuf, String>,
+    /// The folder of its verdict.
+    folder: &'static str,
+    /// Its points, if it was played.
+    points: Option<f64>,
+}
+
+/// Decides where each submission belongs.
+pub struct Sorter<'a> {
+    pub problem: &'a Problem,
+    pub suite: &'a Suite,
+    pub shape: Shape,
+    pub pool: &'a mut Pool,
+}
+
+impl Sorter<'_> {
+    pub fn own(&mut self, builder: &Builder) -> Result<Vec<Exported>> {
+        let all = self.problem.submissions()?;
+        let (tools, mut exported) = (Vec::from_iter(all.iter().map(|it| &it.tool)), Vec::new());
+        for submission in all {
+            let path = &submission.tool.path;
+            let origin =
+                PathBuf::from_iter(Vec::from_iter(path.iter().rev().take(3)).into_iter().rev())
+                    .display()
+                    .to_string();
+            let files = match (builder.sources(&submission.tool, &tools)?, &submission.misplaced) {
+                (Ok(_), Some(why)) if path.is_dir() => bail!("{}: {why}", submission.name),
+                (Err(Unplayed::Bystander), _) | (_, Some(_)) => continue,
+                (Err(Unplayed::Unknown(why) | Unplayed::Unable(why)), _) => {
+                    leave_out(&origin, &why);
+                    continue;
+                }
+                // The formats want UTF-8 with no byte order mark and no carriage return.
+                (Ok(files), _) => {
+                    files.into_iter().map(|(name, bytes)| (name, files::decode(&bytes))).collect()
+                }
+            };
+            let (folder, points) = match grading::promised(&submission.expectations[0], self.shape)
+            {
+                Some(folder) => (Ok(folder), None),
+                None => match builder.submissions(&[submission])?.remove(0) {
+                    Ok(solver) => grading::earned(&solver, self)
+                        .map(|(folder, points)| (folder, Some(points)))?,
+                    Err(Unplayed::Unable(why) | Unplayed::Unknown(why)) => (Err(why), None),
+                    Err(Unplayed::Bystander) => continue,
+                },
+            };
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy().into();
+            match folder {
+                Ok(folder) => exported.push(Exported { origin, stem, files, folder, points }),
+                Err(reason) => leave_out(&origin, &reason),
+            }
+        }
+        Ok(exported)
+    }
+
+    pub fn strategies(&mut self, code: &Programs) -> Result<Vec<Exported>> {
+        let mut exported = Vec::new();
+        for name in self.problem.strategies.keys() {
+            let (origin, stem) = (format!("the strategy `{name}`"), name.clone());
+            match grading::earned(&Solver::strategy(name), self)? {
+                (Ok(folder), points) => {
+                    let files = [("main.c".into(), code.solver(name))].into();
+                    exported.push(Exported { origin, stem, files, folder, points: Some(points) });
+                }
+                (Err(reason), _) => leave_out(&origin, &reason),
+            }
+        }
+        Ok(exported)
+    }
+}
+
+/// Gives the size of the largest, in bytes.
+pub fn write(submissions: &mut [Exported], shape: Shape, draft: &mut Draft) -> Result<usize> {
+    ensure_accepted(submissions);
+    let mut names = HashMap::<_, Names>::new();
+    let (mut largest, mut scores) = (0, String::new());
+    for Exported { stem: wish, files, folder, points, .. } in &*submissions {
+        let stem = names.entry(folder).or_default().take(wish);
+        let mut name = stem.clone();
+        for (file, text) in files {
+            let ending = files::extension(file);
+            // A class's file must keep its name, so one that cannot gets a folder.
+            let must_keep_name = ending == "java" && file.file_stem() != Some(stem.as_ref());
+            if files.len() > 1 || must_keep_name {
+                // Other files are named in the sources, so only this one may be renamed.
+                let is_main =
+                    file.to_str() == Some(&format!("{wish}.{ending}")) && ending != "java";
+                let file = if is_main { format!("{stem}.{ending}").into() } else { file.clone() };
+                draft.add_text(Path::new(SUBMISSIONS).join(folder).join(&stem).join(file), text)?;
+            } else {
+                name = format!("{stem}.{ending}");
+                draft.add_text(format!("{SUBMISSIONS}/{folder}/{name}"), text)?;
+            }
+        }
+        largest = largest.max(files.values().map(|text| text.len() + 1).sum());
+        scores
+            .extend(points.map(|points| format!("{folder}/{name}:\n  score: {}\n", range(points))));
+    }
+    if shape.scored && shape.format == Format::V2025 && !scores.is_empty() {
+        draft.add(format!("{SUBMISSIONS}/submissions.yaml"), scores)?;
+    }
+    Ok(largest)
+}
+
+/// A judge may add the groups up in another order.
+fn range(points: f64) -> String {
+    match points.fract() == 0.0 {
+        true => points.to_string(),
+        false => format!("[{:.4}, {:.4}]", (points - 1e-4).max(0.0), points + 1e-4),
+    }
+}
+
+/// A package needs an accepted submission, even if none gets the full score.
+fn ensure_accepted(submissions: &mut [Exported]) {
+    if submissions.iter().any(|submission| submission.folder == ACCEPTED) {
+        return;
+    }
+    let partial = submissions.iter_mut().rev().filter(|entry| entry.folder == grading::PARTIAL);
+    match partial.max_by(|a, b| a.points.unwrap_or(0.0).total_cmp(&b.points.unwrap_or(0.0))) {
+        Some(best) => {
+            best.folder = ACCEPTED;
+            let origin = &best.origin;
+            note!("nothing gets the full score, so {origin} is in accepted/");
+        }
+        None => note!(
+            "the package has no accepted submission, and judges ask for one\nPut a solution in \
+             the problem's submissions/accepted/, and export again."
+        ),
+    }
+}
+
+fn leave_out(origin: &str, reason: &str) {
+    note!("{origin} is left out: {reason}");
+}

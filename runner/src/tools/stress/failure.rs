@@ -1,0 +1,113 @@
+//! Finding a failure, and learning how often it happens.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use super::search::{Cutoff, Search, play};
+use super::{Found, Sampler, Space, shrink};
+use crate::Result;
+use crate::model::{Case, Played, Verdict};
+
+/// A failure that happens in this many replays in a row counts as certain.
+const CERTAIN: usize = 20;
+/// The same, for a match that runs to the time limit or has a large input.
+const CERTAIN_IF_SLOW: usize = 2;
+const LARGE_INPUT: usize = 100_000;
+/// How many times as many replays measure the rate of any other failure.
+const RATE_FACTOR: usize = 10;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Rate {
+    pub failed: usize,
+    pub replays: usize,
+}
+
+impl Rate {
+    pub fn is_flaky(self) -> bool {
+        self.failed < self.replays
+    }
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    /// The smallest input that is known to fail.
+    pub found: Found,
+    pub rate: Rate,
+
+    pub found_after: Duration,
+    pub found_bytes: usize,
+    /// Why shrinking stopped, if it was not finished.
+    pub cut_short: Option<Cutoff>,
+}
+
+/// Plays the sampler's inputs until one fails, and shrinks that.
+pub fn find(search: &mut Search, space: &Space, sampler: &mut Sampler) -> Result<Option<Failure>> {
+    while search.clock.cutoff().is_none() {
+        let tries = sampler.take(usize::try_from(search.tries_left()).unwrap_or(usize::MAX));
+        let Search { pool, solver, tally, clock, status, .. } = search;
+        let mut found = None;
+        pool.run(tries.map(|case| play(solver, &case.test).with(case)), |(case, played)| {
+            status.advance();
+            found = tally
+                .count(&case, played)
+                .filter(|played| played.verdict != Verdict::Ac)
+                .map(|played| (case, played));
+            Ok(if found.is_some() { ControlFlow::Break(()) } else { clock.flow() })
+        })?;
+        let Some((input, played)) = found else { break };
+        if let Some(failure) = examine(search, space, input, played)? {
+            return Ok(Some(failure));
+        }
+    }
+    Ok(None)
+}
+
+/// Confirms a failure and shrinks it. `None` if it seems to have been the machine's fault.
+pub(super) fn examine(
+    search: &mut Search,
+    space: &Space,
+    origin: Case,
+    played: Played,
+) -> Result<Option<Failure>> {
+    let (found_after, clock) = (search.elapsed(), search.clock);
+    let found = search.settle_on(origin, played)?.ok_or(
+        "an input was valid once and invalid the next time\n\
+         If a generator made it, see that it draws only through `Draw`.",
+    )?;
+    search.allow_shrinking();
+    let (verdict, found_bytes) = (found.played.verdict, found.text.len());
+    search.status.show(format!("found {verdict} on {found_bytes} bytes; shrinking"));
+    let rate = measure(search, &found)?;
+    if verdict == Verdict::Tle && rate.failed == 0 && rate.replays > 0 {
+        search.tally.hiccups += 1;
+        search.clock = clock;
+        return Ok(None);
+    }
+    let mut failure = Failure { found, rate, found_after, found_bytes, cut_short: None };
+    let before = failure.found.text.clone();
+    if rate.failed > 0 {
+        shrink::shrink(search, space, &mut failure.found, rate)?;
+    }
+    failure.cut_short = search.clock.cutoff();
+    if failure.found.text != before {
+        let now = measure(search, &failure.found)?;
+        failure.rate = if now.replays > 0 { now } else { rate };
+    }
+    Ok(Some(failure))
+}
+
+fn measure(search: &mut Search, Found { test, text, played, .. }: &Found) -> Result<Rate> {
+    let verdict = played.verdict;
+    let is_slow = verdict == Verdict::Tle || text.len() > LARGE_INPUT;
+    let certain = if is_slow { CERTAIN_IF_SLOW } else { CERTAIN };
+    let mut rate = Rate::default();
+    for times in [certain, certain * (RATE_FACTOR - 1)] {
+        let replays = search.replay(test, times)?;
+        rate.replays += replays.len();
+        rate.failed += replays.iter().filter(|played| played.verdict == verdict).count();
+        if !rate.is_flaky() {
+            break;
+        }
+    }
+    Ok(rate)
+}

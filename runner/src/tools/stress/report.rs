@@ -1,0 +1,266 @@
+//! What a search found, for a person or as JSON.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use querent_core::text::excerpt;
+use serde::Serialize;
+
+use super::{Cost, Costliest, Cutoff, Failure, Rate, Tally};
+use crate::base::words::count;
+use crate::model::{Case, Params, Played, Record};
+use crate::report::style::{BOLD, CAUTION, DIM, GOOD, plain};
+use crate::report::write_failure;
+
+/// How much of an input is shown.
+const SHOWN_LINES: usize = 20;
+const SHOWN_WIDTH: usize = 500;
+/// A dialogue of up to this many lines is shown whole unasked.
+const SHORT_DIALOGUE: usize = 100;
+
+/// The input that a search hands over.
+#[derive(Debug, Serialize)]
+pub struct Exhibit {
+    #[serde(rename = "input")]
+    pub text: String,
+    pub file: PathBuf,
+    pub replay: String,
+    /// Whether it is the input that an adversary ended on.
+    pub is_final_input: bool,
+}
+
+pub struct SearchReport<'a> {
+    pub problem: &'a str,
+    pub solver: &'a str,
+    pub seed: u64,
+    pub tally: &'a Tally,
+    pub elapsed: Duration,
+    pub failure: Option<&'a Failure>,
+    pub costliest: Option<&'a Costliest>,
+    /// Of the failure if there is one, or else of the costliest.
+    pub exhibit: Option<&'a Exhibit>,
+    pub whole_transcript: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "stress")]
+struct Line<'a> {
+    problem: &'a str,
+    solver: &'a str,
+    seed: u64,
+    tries: u64,
+    matches: u64,
+    refused: u64,
+    judge_errors: u64,
+    seconds: f64,
+    generators: &'a IndexMap<String, u64>,
+    params: &'a BTreeMap<String, (i64, i64)>,
+    failure: Option<FailureLine<'a>>,
+    worst: Option<WorstLine<'a>>,
+    #[serde(flatten)]
+    exhibit: Option<&'a Exhibit>,
+}
+
+#[derive(Serialize)]
+struct FailureLine<'a> {
+    #[serde(flatten)]
+    played: &'a Played,
+    #[serde(flatten)]
+    rate: Rate,
+    found_seconds: f64,
+    found_bytes: usize,
+    cut_short: Option<Cutoff>,
+}
+
+#[derive(Serialize)]
+struct WorstLine<'a> {
+    measure: Cost,
+    cost: f64,
+    found_at: u64,
+    replays: &'a [f64],
+    random_mean: Option<f64>,
+    random_max: Option<f64>,
+    query_limit: Option<u64>,
+}
+
+fn mean(figures: &[f64]) -> Option<f64> {
+    (!figures.is_empty()).then(|| figures.iter().sum::<f64>() / figures.len() as f64)
+}
+
+fn extremes(figures: &[f64]) -> Option<(f64, f64)> {
+    let figures = || figures.iter().copied();
+    figures().reduce(f64::min).zip(figures().reduce(f64::max))
+}
+
+fn spelt(params: &Params) -> String {
+    params.iter().map(|(name, value)| format!(" {name}={value}")).collect()
+}
+
+pub fn source(case: &Case) -> String {
+    plain(
+        case.test
+            .recipe()
+            .map_or_else(|| case.origin(), |it| format!("{}{}", it.generator, spelt(&it.params))),
+    )
+}
+
+impl SearchReport<'_> {
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        let tally = self.tally;
+        let line = Line {
+            problem: self.problem,
+            solver: self.solver,
+            seed: self.seed,
+            tries: tally.tries,
+            matches: tally.matches(),
+            refused: tally.refused,
+            judge_errors: tally.unjudged,
+            seconds: self.elapsed.as_secs_f64(),
+            generators: &tally.generators,
+            params: &tally.reach,
+            failure: self.failure.map(|failure| FailureLine {
+                played: &failure.found.played,
+                rate: failure.rate,
+                found_seconds: failure.found_after.as_secs_f64(),
+                found_bytes: failure.found_bytes,
+                cut_short: failure.cut_short,
+            }),
+            worst: self.costliest.map(|worst| WorstLine {
+                measure: worst.cost,
+                cost: worst.cost.of(&worst.found.played),
+                found_at: worst.found_at,
+                replays: &worst.replays,
+                random_mean: mean(&worst.random),
+                random_max: extremes(&worst.random).map(|(_, most)| most),
+                query_limit: worst.found.played.query_limit,
+            }),
+            exhibit: self.exhibit,
+        };
+        serde_json::to_writer(&mut *out, &line)?;
+        writeln!(out)
+    }
+
+    /// `time_limit` is in seconds.
+    pub fn write(&self, out: &mut impl Write, time_limit: f64) -> io::Result<()> {
+        self.write_tally(out)?;
+        if let Some(costliest) = self.costliest {
+            write_costliest(out, costliest, time_limit)?;
+        }
+        let Some(exhibit) = self.exhibit else { return Ok(()) };
+        if let Some(failure) = self.failure {
+            self.write_finding(out, failure)?;
+        }
+        write_input(out, exhibit)?;
+        let played = self.failure.map(|failure| &failure.found.played);
+        let costliest = self.costliest.map(|costliest| &costliest.found.played);
+        let Some(played) = played.or(costliest.filter(|_| self.whole_transcript)) else {
+            return writeln!(out, "{DIM}replay:{DIM:#} {}", plain(&exhibit.replay));
+        };
+        let record = Record {
+            problem: self.problem.into(),
+            solver: self.solver.into(),
+            case: exhibit.file.display().to_string(),
+            params: Params::new(),
+            played: played.clone(),
+        };
+        let whole = self.whole_transcript || played.transcript.0.len() <= SHORT_DIALOGUE;
+        write_failure(out, &record, Some(&exhibit.replay), whole)
+    }
+
+    fn write_tally(&self, out: &mut impl Write) -> io::Result<()> {
+        let (tally, seconds) = (self.tally, self.elapsed.as_secs_f64());
+        let played = count(tally.matches(), "match");
+        if self.failure.is_some() {
+            return Ok(());
+        }
+        writeln!(out, "{GOOD}No failure{GOOD:#} in {played} and {seconds:.1} s.")?;
+        let generators = tally.generators.iter().map(|(name, times)| format!("{name} {times}"));
+        let reach =
+            tally.reach.iter().map(|(name, (least, most))| format!("{name}={least}..{most}"));
+        let most = tally.most_queries.filter(|_| self.costliest.is_none());
+        let refusal =
+            tally.refusal.as_ref().map(|why| format!("{}, such as: {why}", tally.refused));
+        let rows = [
+            ("generators", generators.collect::<Vec<_>>().join(", ")),
+            ("parameters", reach.collect::<Vec<_>>().join(", ")),
+            ("refused", refusal.unwrap_or_default()),
+            ("most queries", most.map(|most| most.to_string()).unwrap_or_default()),
+        ];
+        for (label, text) in rows.into_iter().filter(|(_, text)| !text.is_empty()) {
+            writeln!(out, "  {DIM}{label}:{DIM:#} {}", plain(text))?;
+        }
+        if self.costliest.is_some() { writeln!(out) } else { Ok(()) }
+    }
+
+    fn write_finding(&self, out: &mut impl Write, failure: &Failure) -> io::Result<()> {
+        let (verdict, seconds) = (failure.found.played.verdict, failure.found_after.as_secs_f64());
+        let (tries, source) = (self.tally.tries, source(&failure.found.origin));
+        writeln!(
+            out,
+            "{BOLD}Found {verdict}{BOLD:#} at try {tries}, after {seconds:.1} s, on {source}."
+        )?;
+        let (before, after) = (failure.found_bytes, count(failure.found.text.len(), "byte"));
+        let ending = match failure.cut_short {
+            None => "",
+            Some(Cutoff::Time) => " Then the time ran out; a longer --time may shrink it further.",
+            Some(Cutoff::Interrupt) => " Then it was interrupted.",
+        };
+        match before > failure.found.text.len() {
+            true => writeln!(out, "Shrunk from {before} to {after}.{ending}")?,
+            false => writeln!(out, "Nothing shorter than its {after} was seen to fail.{ending}")?,
+        }
+        if let rate @ Rate { failed, replays } = failure.rate
+            && rate.is_flaky()
+        {
+            let percent = 100.0 * failed as f64 / replays as f64;
+            writeln!(
+                out,
+                "{CAUTION}Flaky:{CAUTION:#} it fails only some of the time: in {failed} of {replays} \
+                 replays of this input ({percent:.1}%).\nLook for random choices, uninitialised \
+                 memory, or a run time near the limit."
+            )?;
+        }
+        writeln!(out)
+    }
+}
+
+fn write_costliest(out: &mut impl Write, worst: &Costliest, time_limit: f64) -> io::Result<()> {
+    let (cost, figure) = (worst.cost, worst.cost.of(&worst.found.played));
+    let (found_at, source) = (worst.found_at, source(&worst.found.origin));
+    let shown = cost.show(figure);
+    writeln!(out, "{BOLD}worst found: {shown}{BOLD:#}, at try {found_at}, on {source}")?;
+    if let Some((least, most)) = extremes(&worst.replays).filter(|&ends| ends != (figure, figure)) {
+        let (times, least, most) =
+            (count(worst.replays.len(), "replay"), cost.show(least), cost.show(most));
+        writeln!(out, "  it varies: from {least} to {most} in {times}")?;
+    }
+    if let Some((mean, (_, most))) = mean(&worst.random).zip(extremes(&worst.random)) {
+        let (mean, most, inputs) =
+            (cost.show(mean), cost.show(most), count(worst.random.len(), "input"));
+        let params = plain(spelt(&worst.random_params));
+        let with = if params.is_empty() { "" } else { " with" };
+        writeln!(out, "random mean: {mean}, and at most {most}, in {inputs}{with}{params}")?;
+    }
+    let limit = match cost {
+        Cost::Queries => worst.found.played.query_limit.map(|limit| limit as f64),
+        Cost::Cpu => Some(time_limit * 1000.0),
+    };
+    writeln!(out, "limit:       {}\n", limit.map_or("none".into(), |limit| cost.show(limit)))
+}
+
+fn write_input(out: &mut impl Write, exhibit: &Exhibit) -> io::Result<()> {
+    let title =
+        if exhibit.is_final_input { "The input that the adversary ended on" } else { "The input" };
+    writeln!(out, "{DIM}{title}, saved in {}:{DIM:#}", plain(exhibit.file.display()))?;
+    let mut lines = exhibit.text.lines();
+    for line in lines.by_ref().take(SHOWN_LINES) {
+        writeln!(out, "{}", excerpt(line.as_bytes(), SHOWN_WIDTH))?;
+    }
+    match lines.count() {
+        0 => writeln!(out),
+        more => writeln!(out, "{DIM}... and {}{DIM:#}\n", count(more, "more line")),
+    }
+}

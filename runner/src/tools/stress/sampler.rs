@@ -1,0 +1,172 @@
+//! The endless order of fresh inputs: small ones, then every extreme, then a mixture.
+
+use std::collections::VecDeque;
+
+use super::Space;
+use super::space::{Axis, Source};
+use crate::Result;
+use crate::judge::{Call, Pool};
+use crate::model::{Case, Stream, Style};
+
+/// The opening has this many inputs at each size, and each size is twice the last.
+const OPENING_SIZES: [u64; 6] = [0, 1, 2, 4, 8, 16];
+const OPENING_EACH: usize = 8;
+/// The highest place that counts as small.
+const SMALL: u64 = 12;
+/// Steps of this share of a range reach all its values far sooner than random ones do.
+const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+/// An input of this many bytes takes about as long as starting a program.
+const BYTES_A_START: f64 = 20_000.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Lane {
+    Small,
+    /// Each parameter small, middling or extreme, whatever the others are.
+    Mixed,
+    /// Every parameter at its greatest, where a rare pattern has the most room.
+    Top,
+}
+
+/// Each lane's share of the work.
+const LANES: [(Lane, f64); 3] = [(Lane::Small, 0.1), (Lane::Mixed, 0.5), (Lane::Top, 0.4)];
+
+pub struct Sampler<'a> {
+    space: &'a Space,
+    random: Stream,
+    opening: VecDeque<Case>,
+    /// For each generator, the bytes of its inputs with each parameter alone at its greatest, and
+    /// last with all of them there. Sizes, unlike times, are the same in every run.
+    sizes: Vec<Vec<f64>>,
+    spent: [f64; LANES.len()],
+    /// For each parameter in order, how far round its range the even coverage has come, of 2^64.
+    rounds: Vec<u64>,
+}
+
+impl<'a> Sampler<'a> {
+    /// `given` comes first of all, and `suite` once the small inputs have been tried.
+    pub fn new(
+        space: &'a Space,
+        seed: u64,
+        given: Vec<Case>,
+        suite: Vec<Case>,
+        pool: &mut Pool,
+    ) -> Result<Self> {
+        let (mut random, sizes) = (Stream::new(seed), measure(space, pool)?);
+        let opening = given.into();
+        let most_axes = space.generators.iter().map(|generator| generator.axes.len()).max();
+        let rounds = (0..most_axes.unwrap_or(0)).map(|_| random.draw(u64::MAX)).collect();
+        let spent = Default::default();
+        let mut sampler = Self { space, random, opening, sizes, spent, rounds };
+        for size in OPENING_SIZES {
+            for generator in space.generators.iter().cycle().take(OPENING_EACH) {
+                let places = generator.axes.iter().map(|_| size - sampler.random.draw(size / 2));
+                let places = places.collect();
+                sampler.open_with(generator, places);
+            }
+        }
+        for generator in &space.generators {
+            sampler.open_with(generator, generator.axes.iter().map(|axis| axis.last).collect());
+        }
+        sampler.opening.extend(suite);
+        for generator in space.generators.iter().filter(|generator| generator.axes.len() > 1) {
+            for axis in 0..generator.axes.len() {
+                sampler.open_with(generator, corner(generator, axis));
+            }
+        }
+        Ok(sampler)
+    }
+
+    pub(super) fn is_opening(&self) -> bool {
+        !self.opening.is_empty()
+    }
+
+    fn open_with(&mut self, generator: &Source, places: Vec<u64>) {
+        let recipe = generator.seeded(places, Style::Plain, self.random.draw(u64::MAX));
+        self.opening.push_back(generator.case(recipe));
+    }
+
+    fn place(
+        &mut self,
+        lane: Lane,
+        index: usize,
+        axis: &Axis,
+        same_as_previous: Option<u64>,
+    ) -> u64 {
+        let random = &mut self.random;
+        match (lane, random.draw(15)) {
+            (Lane::Small, _) | (Lane::Mixed, 0..=2) => random.draw(axis.last.min(SMALL)),
+            (Lane::Mixed, 3) => random.skewed(axis.last),
+            (Lane::Mixed, 4..=7) => {
+                let round = &mut self.rounds[index];
+                *round = round.wrapping_add(GOLDEN_STEP);
+                ((u128::from(*round) * (u128::from(axis.last) + 1)) >> 64) as u64
+            }
+            (Lane::Mixed, 8) => random.edge(axis.last),
+            (Lane::Mixed, 9) => same_as_previous.unwrap_or_else(|| random.edge(axis.last)),
+            _ => axis.last,
+        }
+    }
+
+    /// An estimate, in starts of a program.
+    fn cost(&self, generator: usize, places: &[u64]) -> f64 {
+        let axes = self.space.generators[generator].axes.iter().zip(places);
+        let shares = axes.map(|(axis, &place)| (place as f64 + 1.0) / (axis.last as f64 + 1.0));
+        let shares = shares.clone().chain([shares.product()]);
+        let bytes = shares.zip(&self.sizes[generator]).map(|(share, bytes)| share * bytes);
+        1.0 + bytes.fold(0.0, f64::max) / BYTES_A_START
+    }
+}
+
+impl Iterator for Sampler<'_> {
+    type Item = Case;
+
+    /// It ends only for a problem with no generator.
+    fn next(&mut self) -> Option<Case> {
+        let generators = &self.space.generators;
+        if !self.opening.is_empty() || generators.is_empty() {
+            return self.opening.pop_front();
+        }
+        let behind = |&a: &usize, &b: &usize| self.spent[a].total_cmp(&self.spent[b]);
+        let turn = (0..LANES.len()).min_by(behind)?;
+        let (lane, share) = LANES[turn];
+        // The first generator is the problem's default, and most often its most general.
+        let chosen = if self.random.one_in(2) { 0 } else { self.random.index(generators.len()) };
+        let (generator, mut places) = (&generators[chosen], Vec::new());
+        for (index, axis) in generator.axes.iter().enumerate() {
+            let previous = index.checked_sub(1);
+            let same = previous.and_then(|at| axis.matching(&generator.axes[at], places[at]));
+            places.push(self.place(lane, index, axis, same));
+        }
+        self.spent[turn] += self.cost(chosen, &places) / share;
+        let is_biased = self.random.one_in(if lane == Lane::Top { 3 } else { 2 });
+        let style = if is_biased { self.random.pick(&Style::BIASED) } else { Style::Plain };
+        Some(generator.case(generator.seeded(places, style, self.random.draw(u64::MAX))))
+    }
+}
+
+/// One parameter at its greatest and the others at their least; past the last, all at the greatest.
+fn corner(generator: &Source, raised: usize) -> Vec<u64> {
+    let is_raised = |index| index == raised || raised == generator.axes.len();
+    let axes = generator.axes.iter().enumerate();
+    axes.map(|(index, axis)| if is_raised(index) { axis.last } else { 0 }).collect()
+}
+
+/// Generators that take the same parameters are taken to make the same sizes.
+fn measure(space: &Space, pool: &mut Pool) -> Result<Vec<Vec<f64>>> {
+    let mut sizes: Vec<Vec<f64>> = Vec::new();
+    for generator in &space.generators {
+        let top = |generator: &Source| generator.params(std::iter::repeat(u64::MAX));
+        let alike =
+            space.generators.iter().zip(&sizes).find(|other| top(other.0) == top(generator));
+        if let Some((_, known)) = alike {
+            sizes.push(known.clone());
+            continue;
+        }
+        let calls = (0..=generator.axes.len()).map(|raised| {
+            let case = generator.case(generator.seeded(corner(generator, raised), Style::Plain, 0));
+            Call::text(&case.test).map(|text| text.map_or(0.0, |text| text.len() as f64))
+        });
+        sizes.push(pool.run_all(calls)?);
+    }
+    Ok(sizes)
+}

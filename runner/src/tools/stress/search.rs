@@ -1,0 +1,231 @@
+//! What every search shares: the workers, the solver, the bounds, and the count of what was tried.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+
+use crate::base::notice::Progress;
+use crate::build::Solver;
+use crate::judge::{Call, Halt, Pool, Seat};
+use crate::model::{Case, Detail, Input, Played, Test, Verdict};
+use crate::{Result, process};
+
+/// For a search with neither bound.
+const DEFAULT_TIME: Duration = Duration::from_secs(15);
+/// What shrinking may take after such a search.
+const DEFAULT_SHRINKING: Duration = Duration::from_secs(45);
+/// The most for one round of replays, in a search that has a deadline.
+const REPLAYING: Duration = Duration::from_secs(3);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Bounds {
+    pub time: Option<Duration>,
+    pub tries: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cutoff {
+    Time,
+    Interrupt,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Clock {
+    began: Instant,
+    deadline: Option<Duration>,
+}
+
+impl Clock {
+    pub fn elapsed(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    pub fn cutoff(&self) -> Option<Cutoff> {
+        match self.deadline {
+            _ if process::interrupted() => Some(Cutoff::Interrupt),
+            Some(deadline) if self.elapsed() >= deadline => Some(Cutoff::Time),
+            _ => None,
+        }
+    }
+
+    pub fn flow(&self) -> ControlFlow<()> {
+        self.cutoff().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
+    }
+}
+
+/// An input that a search has settled on, and a match on it.
+#[derive(Debug)]
+pub struct Found {
+    pub text: String,
+    pub test: Test,
+    pub played: Played,
+    /// The input as it was first met.
+    pub origin: Case,
+}
+
+/// What a search tried, apart from its shrinking.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub tries: u64,
+    /// Tries whose parameters their generator refused, and the first reason.
+    pub refused: u64,
+    pub refusal: Option<String>,
+    /// Tries that the judge failed on, and the first of them.
+    pub unjudged: u64,
+    pub judge_error: Option<(Case, Played)>,
+    /// Matches that ran out of time once, and never again on the same input.
+    pub hiccups: u64,
+    /// The matches on each generator's inputs.
+    pub generators: IndexMap<String, u64>,
+    /// The least and the greatest value that each parameter had in a match.
+    pub reach: BTreeMap<String, (i64, i64)>,
+    pub most_queries: Option<u64>,
+}
+
+impl Tally {
+    pub fn matches(&self) -> u64 {
+        self.tries - self.refused - self.unjudged
+    }
+
+    /// Counts a try, and gives its match if that says anything about the solver.
+    pub(super) fn count(&mut self, case: &Case, played: Result<Played, Halt>) -> Option<Played> {
+        self.tries += 1;
+        let refuse = |reason| {
+            self.refused += 1;
+            self.refusal.get_or_insert(reason);
+        };
+        let played = played.or_else(Halt::into_played).map_err(refuse).ok()?;
+        if played.verdict == Verdict::Je {
+            self.unjudged += 1;
+            self.judge_error.get_or_insert_with(|| (case.clone(), played));
+            return None;
+        }
+        if let Some(recipe) = case.test.recipe() {
+            match self.generators.get_mut(&recipe.generator) {
+                Some(matches) => *matches += 1,
+                None => drop(self.generators.insert(recipe.generator.clone(), 1)),
+            }
+            for (name, &value) in &recipe.params {
+                match self.reach.get_mut(name) {
+                    Some(reach) => *reach = (reach.0.min(value), reach.1.max(value)),
+                    None => drop(self.reach.insert(name.clone(), (value, value))),
+                }
+            }
+        }
+        self.most_queries = self.most_queries.max(played.queries);
+        Some(played)
+    }
+}
+
+pub struct Search {
+    pub(super) pool: Pool,
+    pub(super) solver: Arc<Solver>,
+    pub(super) jobs: usize,
+    pub(super) clock: Clock,
+    pub(super) status: Progress,
+    bounds: Bounds,
+    pub tally: Tally,
+}
+
+impl Search {
+    /// Starts the clock.
+    pub fn new(pool: Pool, solver: Arc<Solver>, jobs: usize, bounds: Bounds) -> Self {
+        let began = Instant::now();
+        let deadline = bounds.time.or(bounds.tries.is_none().then_some(DEFAULT_TIME));
+        let status = Progress::new("searching", None);
+        let clock = Clock { began, deadline };
+        Self { pool, solver, jobs, clock, status, bounds, tally: Tally::default() }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.clock.elapsed()
+    }
+
+    /// Takes its progress off the screen.
+    pub fn finish(&mut self) {
+        self.status = Progress::default();
+    }
+
+    pub(super) fn tries_left(&self) -> u64 {
+        self.bounds.tries.unwrap_or(u64::MAX).saturating_sub(self.tally.tries)
+    }
+
+    /// Moves the deadline so that even a failure found at the last moment is shrunk.
+    pub(super) fn allow_shrinking(&mut self) {
+        let extra = self.bounds.time.map_or(DEFAULT_SHRINKING, |time| time / 2);
+        let until = self.clock.elapsed() + extra;
+        self.clock.deadline = self.clock.deadline.map(|deadline| deadline.max(until));
+    }
+
+    /// Makes all the calls, or the first few if the clock runs out.
+    pub(super) fn run<'a, R>(
+        &mut self,
+        calls: impl IntoIterator<Item = Call<'a, R>>,
+    ) -> Result<Vec<R>> {
+        self.run_under(self.clock, calls)
+    }
+
+    fn run_under<'a, R>(
+        &mut self,
+        clock: Clock,
+        calls: impl IntoIterator<Item = Call<'a, R>>,
+    ) -> Result<Vec<R>> {
+        let mut results = Vec::new();
+        self.pool.run(calls.into_iter().take_while(|_| clock.cutoff().is_none()), |result| {
+            results.push(result);
+            Ok(clock.flow())
+        })?;
+        Ok(results)
+    }
+
+    /// A match on each test, or `None` where there was none or the judge failed.
+    pub(super) fn matches(
+        &mut self,
+        clock: Clock,
+        tests: impl Iterator<Item = Test>,
+    ) -> Result<Vec<Option<Played>>> {
+        let solver = self.solver.clone();
+        let results = self.run_under(clock, tests.map(|test| play(&solver, &test).map(judged)))?;
+        results.iter().for_each(|_| self.status.advance());
+        Ok(results)
+    }
+
+    /// Up to `times` more matches on one test, less any that the judge failed on. They have a short
+    /// time of their own, so that they neither crowd out shrinking nor are lost after it.
+    pub(super) fn replay(&mut self, test: &Test, times: usize) -> Result<Vec<Played>> {
+        let deadline = self.clock.deadline.map(|all| (all / 8).min(REPLAYING));
+        let results = self.matches(
+            Clock { began: Instant::now(), deadline },
+            std::iter::repeat_n(test.clone(), times),
+        )?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// `None` if the input is not valid. Its test needs no generator.
+    pub fn settle_on(&mut self, origin: Case, played: Played) -> Result<Option<Found>> {
+        Ok(self.pool.run_one(Call::text(&origin.test))?.ok().map(|text| {
+            let written = origin
+                .test
+                .recipe()
+                .map(|_| Test::new(Input::Text(text.clone()), &origin.test.terms));
+            Found { test: written.unwrap_or_else(|| origin.test.clone()), text, played, origin }
+        }))
+    }
+
+    pub fn pool(&mut self) -> &mut Pool {
+        &mut self.pool
+    }
+}
+
+pub(super) fn play<'a>(solver: &Arc<Solver>, test: &Test) -> Call<'a, Result<Played, Halt>> {
+    Call::face(Seat::Solver(solver.clone()), test, Detail::Failures)
+}
+
+/// The match, unless there was none or the judge failed in it.
+pub(super) fn judged(played: Result<Played, Halt>) -> Option<Played> {
+    played.ok().filter(|played| played.verdict != Verdict::Je)
+}

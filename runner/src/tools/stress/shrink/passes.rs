@@ -1,0 +1,161 @@
+//! The order in which edits are tried. Bold ones come first, since a match may take seconds.
+
+use std::iter::successors;
+
+use super::{Atom, Form, Shrinker, edits};
+use crate::Result;
+use crate::model::Stream;
+use crate::tools::stress::atoms::{self, Gap, edited};
+
+/// One pass may build this many atoms in vain, within these bounds on its candidates.
+const EFFORT: usize = 200_000;
+const FEWEST_CANDIDATES: usize = 6;
+const MOST_CANDIDATES: usize = 2000;
+/// Spans of every size up to this are tried, and above it only halves.
+const EVERY_SIZE: usize = 8;
+/// A list longer than this gets only the passes that can change much of it at once.
+const LONG: usize = 2000;
+/// A list up to this length is also shaken at random, this many times.
+const SHORT: usize = 32;
+const SHAKES: usize = 300;
+
+/// What to try on a span of a list, given how many units the span has.
+type SpanEdit = fn(&[Atom], std::ops::Range<usize>, usize) -> Vec<edits::Edit>;
+
+impl Shrinker<'_> {
+    /// Shrinks in the current form until no pass gains.
+    pub(super) fn exhaust(&mut self) -> Result<()> {
+        while self.search.clock.cutoff().is_none() {
+            let before = self.steps;
+            let params = atoms::count_params(&self.current.atoms);
+            self.try_all(edits::flatten)?;
+            (0..params).try_for_each(|place| self.lower(place))?;
+            self.delete(|atom| atom.gap == Gap::Line)?;
+            self.delete(|_| true)?;
+            for size in sizes(self.current.atoms.len()) {
+                self.over_spans(|_| true, size, edits::zero)?;
+            }
+            if self.current.atoms.len() <= LONG {
+                while self.try_all(edits::relabel)? {}
+                let mut place = params;
+                while place < self.current.atoms.len() && self.search.clock.cutoff().is_none() {
+                    self.lower(place)?;
+                    place += 1;
+                }
+            }
+            if self.steps == before && !self.last_resorts()? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes that seldom gain, and cost many matches.
+    fn last_resorts(&mut self) -> Result<bool> {
+        let (before, length) = (self.steps, self.current.atoms.len());
+        if length <= LONG {
+            for size in sizes(length).filter(|&size| size > 1) {
+                self.over_spans(|_| true, size, edits::sort)?;
+            }
+            while self.try_all(edits::pairs)? {}
+        }
+        // A flaky failure needs dozens of matches for each candidate.
+        if length <= SHORT && self.steps == before && self.replays == 1 {
+            let (atoms, mut random) = (self.current.atoms.clone(), Stream::new(self.steps));
+            let is_drawn = matches!(self.form, Form::Draws(_));
+            let shaken = (0..SHAKES).filter_map(|_| edits::shake(&atoms, is_drawn, &mut random));
+            self.first(shaken.map(|atoms| ((), atoms)))?;
+        }
+        Ok(self.steps > before)
+    }
+
+    fn effort(&self) -> usize {
+        (EFFORT / self.current.atoms.len().max(1)).clamp(FEWEST_CANDIDATES, MOST_CANDIDATES)
+    }
+
+    fn try_all(&mut self, propose: fn(&[Atom]) -> Vec<edits::Edit>) -> Result<bool> {
+        let atoms = self.current.atoms.clone();
+        let edits = propose(&atoms).into_iter().take(self.effort());
+        Ok(self.first(edits.map(|edit| ((), edit(&atoms))))?.is_some())
+    }
+
+    /// Deletes spans of units, each of which starts at an atom for which `starts` holds.
+    fn delete(&mut self, starts: fn(&Atom) -> bool) -> Result<()> {
+        let units = self.current.atoms.iter().filter(|atom| starts(atom)).count();
+        // If neither a half nor a little can go, a long list is at the length that it needs.
+        if units > LONG {
+            let before = self.steps;
+            for size in [units / 2, units / 8] {
+                self.over_spans(starts, size, edits::delete)?;
+            }
+            let atoms = self.current.atoms.clone();
+            let small = [1, 2, 3].map(|size| spans(&atoms, starts, size).take(2));
+            let edits = small.into_iter().zip(1..).flat_map(|(spans, size)| {
+                let atoms = &atoms;
+                spans.flat_map(move |span| edits::delete(atoms, span, size).into_iter().take(3))
+            });
+            if self.steps == before && self.first(edits.map(|edit| ((), edit(&atoms))))?.is_none() {
+                return Ok(());
+            }
+        }
+        sizes(units).try_for_each(|size| self.over_spans(starts, size, edits::delete))
+    }
+
+    /// Goes once along the list. After a gain it tries the same place again.
+    fn over_spans(&mut self, starts: fn(&Atom) -> bool, size: usize, edit: SpanEdit) -> Result<()> {
+        let mut cursor = Some(0);
+        while let Some(resume) = cursor.filter(|_| self.search.clock.cutoff().is_none()) {
+            let atoms = self.current.atoms.clone();
+            let edits =
+                spans(&atoms, starts, size).enumerate().skip(resume).flat_map(|(nth, span)| {
+                    edit(&atoms, span, size).into_iter().map(move |edit| (nth, edit))
+                });
+            cursor =
+                self.first(edits.take(self.effort()).map(|(nth, edit)| (nth, edit(&atoms))))?;
+        }
+        Ok(())
+    }
+
+    /// Lowers one atom: to a small value, or else by bisection and then by small and round steps.
+    fn lower(&mut self, place: usize) -> Result<()> {
+        let value = |this: &Self| this.current.atoms.get(place).map_or(0, |atom| atom.value);
+        while value(self) > 0 && !self.set(place, 0..value(self).min(edits::SMALL_VALUES))? {
+            let mut floor = edits::SMALL_VALUES - 1;
+            while floor + 1 < value(self) && self.search.clock.cutoff().is_none() {
+                let middle = floor.midpoint(value(self));
+                if !self.set(place, [middle])? {
+                    floor = middle;
+                }
+            }
+            if !self.set(place, edits::below(value(self)))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, place: usize, values: impl IntoIterator<Item = u64>) -> Result<bool> {
+        let atoms = self.current.atoms.clone();
+        let with = |value| ((), edited(&atoms, |atoms| atoms[place].value = value));
+        Ok(self.first(values.into_iter().take(self.effort()).map(with))?.is_some())
+    }
+}
+
+/// From the largest down.
+fn sizes(units: usize) -> impl Iterator<Item = usize> {
+    let halves = successors(Some(units.next_power_of_two() / 2), |size| Some(size / 2));
+    halves.take_while(|&size| size > EVERY_SIZE).chain((1..=units.min(EVERY_SIZE)).rev())
+}
+
+/// Spans of `size` units: the last one, and then the others from the start. Small ones overlap.
+fn spans(
+    atoms: &[Atom],
+    starts: fn(&Atom) -> bool,
+    size: usize,
+) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+    let places = (atoms::count_params(atoms)..atoms.len()).filter(|&place| starts(&atoms[place]));
+    let bounds: Vec<_> = places.chain([atoms.len()]).collect();
+    let last = (bounds.len() - 1).checked_sub(size);
+    let others = (0..last.unwrap_or(0)).step_by(if size <= EVERY_SIZE { 1 } else { size });
+    last.into_iter().chain(others).map(move |unit| bounds[unit]..bounds[unit + size])
+}

@@ -1,0 +1,209 @@
+//! The generators and the parameter values that a search may use.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::atoms::{self, Atom, Gap, Kind};
+use crate::Result;
+use crate::base::files;
+use crate::base::names::Unknown;
+use crate::judge::{Call, Halt};
+use crate::model::{
+    Case, Generator, Input, Param, Params, Problem, Recipe, Recording, Style, Terms, Test, choose,
+};
+use crate::run::plan::sweep::{self, Values};
+
+/// How many of the first numbers of a text may be the values of parameters.
+const HEADING_NUMBERS: usize = 4;
+const MAX_GUESSES: usize = 256;
+
+#[derive(Debug)]
+pub struct Space {
+    pub generators: Vec<Source>,
+    /// Whether the user has ruled out some inputs that are valid.
+    pub is_narrowed: bool,
+    /// Those of any input that is not in the suite.
+    terms: Arc<Terms>,
+}
+
+/// A generator, with the values that its parameters may take.
+#[derive(Debug)]
+pub struct Source {
+    terms: Arc<Terms>,
+    pub name: String,
+    pub axes: Vec<Axis>,
+}
+
+/// The allowed values of a parameter, numbered from 0 in ascending order.
+#[derive(Debug)]
+pub struct Axis {
+    name: String,
+    least: i64,
+    /// The place of the greatest.
+    pub last: u64,
+    /// Empty if every value up to the greatest is allowed.
+    listed: Vec<i64>,
+    /// The place of the manifest's default if that is allowed, or else of the greatest.
+    usual: u64,
+}
+
+impl Axis {
+    fn new(name: &str, param: &Param, given: Option<&Values>) -> Result<Self> {
+        let (mut least, mut most) = given.map_or((param.min, param.max), Values::bounds);
+        let mut listed = Vec::new();
+        if let Some(values) = given.filter(|values| !values.is_interval()) {
+            listed.extend(sweep::points([(name, values)])?.iter().map(|point| point[name]));
+            listed.sort_unstable();
+            (least, most) = (0, listed.len() as i64 - 1);
+        }
+        let last = most.abs_diff(least);
+        let axis = Self { name: name.into(), least, last, listed, usual: last };
+        Ok(Self { usual: axis.place(param.default_value()).unwrap_or(last), ..axis })
+    }
+
+    fn value(&self, place: u64) -> i64 {
+        let offset = self.least.wrapping_add_unsigned(place.min(self.last));
+        if self.listed.is_empty() { offset } else { self.listed[offset as usize] }
+    }
+
+    fn place(&self, value: i64) -> Option<u64> {
+        match self.listed.is_empty() {
+            true => Some(value.abs_diff(self.least))
+                .filter(|&place| value >= self.least && place <= self.last),
+            false => self.listed.binary_search(&value).ok().map(|place| place as u64),
+        }
+    }
+
+    /// The place of the value that another parameter has at `place`.
+    pub fn matching(&self, other: &Self, place: u64) -> Option<u64> {
+        self.place(other.value(place))
+    }
+}
+
+impl Space {
+    /// With no `names`, every generator. A parameter that is not `given` has its whole range.
+    pub fn new(problem: &Problem, names: &[String], given: &[(String, Values)]) -> Result<Self> {
+        let given = IndexMap::<_, _>::from_iter(given.iter().map(|(name, values)| (name, values)));
+        for name in names {
+            choose("generator", &problem.generators, Some(name))?;
+        }
+        let params = problem.params();
+        for (&name, values) in &given {
+            let unknown = || Unknown::new("parameter", name, params.keys());
+            let (param, (least, most)) = (params.get(name).ok_or_else(unknown)?, values.bounds());
+            param.check(name, least).and(param.check(name, most))?;
+        }
+        let mut generators = Vec::new();
+        for (name, Generator { params: taken, .. }) in
+            problem.generators.iter().filter(|it| names.is_empty() || names.contains(it.0))
+        {
+            // One that ignores a given parameter would make inputs that the user has ruled out.
+            if let Some(ignored) = given.keys().find(|name| !taken.contains_key(name.as_str())) {
+                if names.is_empty() {
+                    continue;
+                }
+                return Err(Unknown::new("parameter", ignored, taken.keys()).into());
+            }
+            let axes = taken
+                .into_iter()
+                .map(|(name, param)| Axis::new(name, param, given.get(name).copied()));
+            generators.push(Source {
+                terms: problem.terms.clone(),
+                name: name.clone(),
+                axes: axes.collect::<Result<_>>()?,
+            });
+        }
+        if generators.is_empty() && !given.is_empty() {
+            bail!("no generator takes all of those parameters\nLeave one out.");
+        }
+        Ok(Self {
+            generators,
+            terms: problem.terms.clone(),
+            is_narrowed: !names.is_empty() || !given.is_empty(),
+        })
+    }
+
+    /// Whether a test is no more than its input, so that a file can stand for it and be edited.
+    pub fn is_only_input(&self, Test { input, terms }: &Test) -> bool {
+        *input != Input::Absent
+            && terms.interactor_args == self.terms.interactor_args
+            && terms.solver_args.is_empty()
+            && terms.files.is_none()
+            && files::read_optional(terms.answer.as_deref())
+                .is_ok_and(|it| it.trim_ascii().is_empty())
+    }
+
+    pub fn position(&self, generator: &str) -> Option<usize> {
+        self.generators.iter().position(|known| known.name == generator)
+    }
+}
+
+impl Source {
+    pub fn params(&self, places: impl IntoIterator<Item = u64>) -> Params {
+        let axes = self.axes.iter().zip(places);
+        axes.map(|(axis, place)| (axis.name.clone(), axis.value(place))).collect()
+    }
+
+    pub fn case(&self, recipe: impl Into<Arc<Recipe>>) -> Case {
+        let test = Test::new(Input::Generated(recipe.into()), &self.terms);
+        Case { name: String::new(), test, in_suite: false }
+    }
+
+    pub fn usual(&self) -> impl Iterator<Item = u64> {
+        self.axes.iter().map(|axis| axis.usual)
+    }
+
+    /// A recipe with no draws of its own.
+    pub fn seeded(&self, places: impl IntoIterator<Item = u64>, style: Style, seed: u64) -> Recipe {
+        Recipe { style, ..Recipe::seeded(&self.name, self.params(places), seed) }
+    }
+
+    /// If the generator wants more draws than the atoms give, they come in this style.
+    pub fn recipe(&self, atoms: &[Atom], style: Style) -> Arc<Recipe> {
+        let (params, draws) = atoms.split_at(self.axes.len());
+        let draws = atoms::values(draws).collect();
+        Arc::new(Recipe { draws, ..self.seeded(atoms::values(params), style, 0) })
+    }
+
+    pub fn atoms(&self, recording: &Recording) -> Vec<Atom> {
+        let param = |axis: &Axis| {
+            let place = recording.params.get(&axis.name).and_then(|&value| axis.place(value));
+            Atom { value: place.unwrap_or(0), max: axis.last, kind: Kind::Param, gap: Gap::Line }
+        };
+        let mut atoms: Vec<_> = self.axes.iter().map(param).collect();
+        let mut previous = None;
+        atoms.extend(recording.draws().map(|(value, max)| {
+            // The ranges of a shuffle narrow by one at each draw.
+            let goes_on = previous.replace(max).is_some_and(|last| last.abs_diff(max) <= 1);
+            Atom { value, max, kind: Kind::Draw, gap: if goes_on { Gap::Space } else { Gap::Line } }
+        }));
+        atoms
+    }
+
+    /// The call that makes this text. Its parameters are guessed from the numbers that start it, and
+    /// from `hint`.
+    pub fn imitation(
+        &self,
+        text: &Arc<str>,
+        hint: &Params,
+    ) -> Call<'static, Result<Recording, Halt>> {
+        let numbers = text.split_whitespace().take(HEADING_NUMBERS).filter_map(|n| n.parse().ok());
+        let numbers: Vec<i64> = numbers.collect();
+        let mut guesses = vec![Vec::new()];
+        for axis in &self.axes {
+            let hinted = hint.get(&axis.name).into_iter().chain(&numbers);
+            let mut places = indexmap::IndexSet::new();
+            places.extend(hinted.filter_map(|&value| axis.place(value)));
+            if places.is_empty() {
+                places.insert(axis.usual);
+            }
+            let extended = guesses.iter().flat_map(|guess: &Vec<u64>| {
+                places.iter().map(move |&place| [&guess[..], &[place]].concat())
+            });
+            guesses = extended.take(MAX_GUESSES).collect();
+        }
+        let choices = guesses.into_iter().map(|places| self.params(places)).collect();
+        Call::imitate(&self.name, choices, text.clone())
+    }
+}
