@@ -49,7 +49,10 @@ fn runnable(line: &str) -> Option<String> {
     let is_placeholder =
         |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
     let is_whole = !line.split(' ').any(is_placeholder) && !line.contains(['\\', '~', '─']);
-    if !(is_whole && (line.starts_with("runner ") || line.starts_with("mkfifo "))) {
+    // That tool is a contest's own.
+    if line.contains("./tester")
+        || !(is_whole && (line.starts_with("runner ") || line.starts_with("mkfifo ")))
+    {
         return None;
     }
     let mut words: Vec<_> = line.split_whitespace().collect();
@@ -90,6 +93,13 @@ fn furnished_desk() -> Desk {
     desk.write("package/data/secret/1.ans", "");
     let yaml = "problem_format_version: 2025-09\ntype: interactive\nlimits: {time_limit: 2}\n";
     desk.write("package/problem.yaml", yaml);
+    for name in ["judge.py", "gen.py", "sample.interaction"] {
+        desk.write(name, fs::read(repository().join("docs/examples/guess").join(name)).unwrap());
+    }
+    desk.write(
+        "testing_tool.py",
+        "import subprocess, sys\nsubprocess.run(sys.argv[3:], stdin=-1, stdout=-1)\n",
+    );
     desk.write("sol", "#!/bin/sh\necho ! bbacba\n");
     let prepare = "chmod +x sol && python3 -m zipfile -c package.zip package && runner new coins \
         && runner play lcs submissions --case sample --out run \
@@ -131,6 +141,22 @@ fn the_commands_of_the_manual_and_of_the_help_run() {
     }
     assert!(failures.is_empty(), "{failures}");
     assert!(seen.len() > 50, "{seen:?}");
+}
+
+#[test]
+fn the_contestants_page_ends_as_it_says() {
+    let (desk, folder) = (Desk::new(), repository().join("docs/examples/guess"));
+    let page = fs::read_to_string(repository().join("docs/contest.md")).unwrap();
+    for name in ["judge.py", "gen.py", "sample.interaction", "sol.cpp"] {
+        let text = fs::read_to_string(folder.join(name)).unwrap();
+        assert!(!name.ends_with(".py") || page.contains(&text), "{name}");
+        desk.write(name, text);
+    }
+    desk.run("play sample.interaction sol.cpp").exits(0);
+    let stress = "stress --interactor judge.py --generator gen.py sol.cpp --query-limit 10 --tries 60 --seed 1";
+    desk.run(stress).exits(1).says("\n2 2\n");
+    desk.write("sol.cpp", desk.read("sol.cpp").replace("high - low > 1", "low < high"));
+    desk.run(stress).exits(0);
 }
 
 #[test]

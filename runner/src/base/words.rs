@@ -155,3 +155,16 @@ pub mod any_path {
 pub fn spelt(name: &str, value: Option<impl ToString>) -> Vec<String> {
     value.map(|value| vec![format!("--{name}"), value.to_string()]).unwrap_or_default()
 }
+
+/// Replaces each `{name}` that has a value. It is one pass, so braces in a value stay as they are.
+pub fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
+    let mut parts = template.split('{');
+    let mut text = String::from(parts.next().unwrap_or_default());
+    for part in parts {
+        match part.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
+            Some((value, rest)) => text.extend([value.as_str(), rest]),
+            None => text.extend(["{", part]),
+        }
+    }
+    text
+}

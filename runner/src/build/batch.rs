@@ -1,5 +1,6 @@
 //! Building programs side by side, each kept from the others.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -103,6 +104,7 @@ impl<'a> Batch<'a> {
             return self.command(&[Path::new(".").join(&found.path).into()], false);
         };
         amend(language, &mut sources)?;
+        let language = &*self.with_includes(language, &sources, &found.path);
         match compilers.build(&sources, language, self.builder.limits.memory) {
             // The message cannot stand for the program: it may name a temporary file.
             Err(BuildError::Rejected(message)) => {
@@ -113,6 +115,28 @@ impl<'a> Batch<'a> {
             }
             built => Ok(Kind::Program(self.program(built?))),
         }
+    }
+
+    /// Sources are built in a copy, so a header that is named by a path upwards is looked for from the
+    /// original's folder too. It is found only if it may be read.
+    fn with_includes<'l>(
+        &self,
+        language: &'l Language,
+        sources: &Sources,
+        path: &Path,
+    ) -> Cow<'l, Language> {
+        let leads_up = sources
+            .texts()
+            .any(|(_, text)| text.lines().any(|it| it.contains("include") && it.contains("\"../")));
+        let own = leads_up
+            .then(|| if path.is_dir() { path } else { files::folder_of(path) }.canonicalize().ok());
+        let folders: Vec<_> =
+            self.builder.options.includes.iter().chain(&own.flatten()).map(word).collect();
+        let mut language = Cow::Borrowed(language);
+        if let Some(variable) = language.include_variable.clone().filter(|_| !folders.is_empty()) {
+            language.to_mut().env.insert(variable, folders.join(":"));
+        }
+        language
     }
 
     /// `typed` says that the user spelt the command out.
@@ -138,6 +162,7 @@ impl<'a> Batch<'a> {
         for grant in options.grants.iter().filter(|grant| grant.writable) {
             self.secrets.carve(&grant.path, &mut program.launch.sandbox.write);
         }
+        program.is_checked = options.debug;
         program.secrets = (options.confinement() != Confinement::Off).then(|| self.secrets.clone());
         program.into()
     }

@@ -59,6 +59,9 @@ pub struct Built {
     pub aliases: Aliases,
     pub folder: Option<PathBuf>,
     pub out_of_memory: Option<String>,
+    /// See [`Launch::script`] and [`Program::has_symbols`].
+    pub script: Option<usize>,
+    pub has_symbols: bool,
     /// Changes whenever the program's behaviour may.
     pub digest: String,
 }
@@ -66,12 +69,25 @@ pub struct Built {
 impl Built {
     /// To run it in a fresh folder, able to read `allowed` too.
     pub fn program(self, secrets: &Secrets, allowed: &[PathBuf], caps: Caps) -> Program {
-        let Self { command, env, toolchain, own, files, aliases, folder, out_of_memory, digest } =
-            self;
-        let mut sandbox = secrets.sandbox(toolchain.iter().chain(allowed));
-        sandbox.read.extend(own.into_iter().chain(folder.clone()));
-        let launch = Launch { command, env, folder: None, sandbox, caps };
-        Program { launch, out_of_memory, built_in: folder, aliases, files, digest, secrets: None }
+        let mut sandbox = secrets.sandbox(self.toolchain.iter().chain(allowed));
+        sandbox.read.extend(self.own.into_iter().chain(self.folder.clone()));
+        Program {
+            launch: Launch {
+                command: self.command,
+                script: self.script,
+                env: self.env,
+                folder: None,
+                sandbox,
+                caps,
+            },
+            out_of_memory: self.out_of_memory,
+            built_in: self.folder,
+            aliases: self.aliases,
+            files: self.files,
+            digest: self.digest,
+            has_symbols: self.has_symbols,
+            ..Program::default()
+        }
     }
 }
 
@@ -195,6 +211,11 @@ impl<'a> Compilers<'a> {
             env,
             toolchain: toolchain.folders.clone(),
             own: Vec::new(),
+            has_symbols: language.gdb,
+            script: language
+                .run
+                .iter()
+                .position(|it| language.is_python && it == "{folder}/{main}"),
             folder: Some(folder),
             out_of_memory: language.out_of_memory.clone(),
             files,
@@ -250,8 +271,14 @@ impl<'a> Compilers<'a> {
         let temporary = tempfile::tempdir_in(folder).at("write in", folder)?;
         env.push(("TMPDIR".into(), words::word(temporary.path())));
         command.retain(|flag| !(is_lean && language.optional_flags.contains(flag)));
-        let launch =
-            Launch { command, env, folder: Some(folder.into()), sandbox, caps: COMPILER_CAPS };
+        let launch = Launch {
+            command,
+            script: None,
+            env,
+            folder: Some(folder.into()),
+            sandbox,
+            caps: COMPILER_CAPS,
+        };
         let given = Stamp::of(sources.files.keys().map(|path| folder.join(path)));
         // A snap starts through a privileged helper, which our notes would deny its privileges.
         let notes_opens = !toolchain.tool.starts_with("/snap");

@@ -36,6 +36,11 @@ pub struct Language {
     pub env: BTreeMap<String, String>,
     pub out_of_memory: Option<String>,
     pub trivial: Option<String>,
+    pub include_variable: Option<String>,
+    pub is_python: bool,
+    pub gdb: bool,
+    /// The keys that `--debug` changes.
+    debug: Table,
 }
 
 impl Language {
@@ -67,7 +72,7 @@ pub struct Languages(IndexMap<String, Language>);
 
 impl Languages {
     /// Our table, changed key by key by the user's own and then by `extra`.
-    pub fn load(extra: Option<&Path>) -> Result<Self> {
+    pub fn load(extra: Option<&Path>, debug: bool) -> Result<Self> {
         let mut tables: IndexMap<String, Table> = names::parse_toml(OURS, "languages.toml")?;
         let users = files::config_folder().map(|folder| folder.join("languages.toml"));
         let mut origin = String::new();
@@ -85,7 +90,7 @@ impl Languages {
             }
         }
         let resolve = |id: &String| {
-            resolve(id, &tables).map_err(|error| format!("{origin}: [{id}]: {error}"))
+            resolve(id, &tables, debug).map_err(|error| format!("{origin}: [{id}]: {error}"))
         };
         let languages = tables.keys().map(|id| Ok((id.clone(), resolve(id)?)));
         languages.collect::<Result<_>>().map(Self)
@@ -113,7 +118,7 @@ impl Languages {
     }
 }
 
-fn resolve(id: &str, tables: &IndexMap<String, Table>) -> Result<Language> {
+fn resolve(id: &str, tables: &IndexMap<String, Table>, debug: bool) -> Result<Language> {
     let own = &tables[id];
     let mut table = Table::new();
     if let Some(like) = own.get("like").and_then(toml::Value::as_str) {
@@ -122,6 +127,9 @@ fn resolve(id: &str, tables: &IndexMap<String, Table>) -> Result<Language> {
     }
     table.insert("name".into(), id.into());
     table.extend(own.clone());
+    if let Some(toml::Value::Table(changes)) = table.remove("debug").filter(|_| debug) {
+        table.extend(changes);
+    }
     let language: Language = table.try_into()?;
     if language.extensions.is_empty() || language.tools.is_empty() || language.run.is_empty() {
         bail!("a language needs `extensions`, `tools` and `run`");

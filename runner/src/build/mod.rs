@@ -19,11 +19,13 @@ mod roster;
 mod script;
 mod sources;
 mod starts;
+mod steering;
 mod tool;
 mod toolchain;
 
 pub use languages::Languages;
-pub use options::{BuildOptions, Grant};
+pub use naming::Aliases;
+pub use options::{BuildOptions, Grant, parse_folder};
 pub use outputs::is_our_output;
 pub use program::{Kind, Program, Solver, mishap};
 pub use roster::{Roster, Selection};
@@ -52,7 +54,7 @@ impl<'a> Builder<'a> {
         limits: &'a Limits,
         secrets: Secrets,
     ) -> Result<Self> {
-        let languages = Languages::load(options.languages.as_deref())?;
+        let languages = Languages::load(options.languages.as_deref(), options.debug)?;
         options.language.as_deref().map(|id| languages.get(id)).transpose()?;
         Ok(Self { languages, options, jobs, amendments, limits, secrets })
     }

@@ -1,9 +1,14 @@
 //! What the user has said about building and confining programs.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+
 use super::Confinement;
+use crate::Result;
 use crate::base::words::{spelt, word};
+use crate::base::{files, names};
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Solvers")]
@@ -17,9 +22,30 @@ pub struct BuildOptions {
     /// Let programs read this file or folder; with :rw, write it too (repeatable)
     #[arg(long = "allow", value_name = "PATH[:rw]", value_parser = parse_grant)]
     pub grants: Vec<Grant>,
+    /// A folder of headers or modules that all programs may use, the jury's too (repeatable)
+    #[arg(long = "include", value_name = "DIR", value_parser = parse_folder)]
+    pub includes: Vec<PathBuf>,
+    /// Build solvers with sanitizers, checked containers and -DLOCAL, and loosen their limits
+    #[arg(long)]
+    pub debug: bool,
     /// Run programs with all your rights. Only for programs that you trust
     #[arg(long)]
     pub unconfined: bool,
+}
+
+/// `config.toml`, among the user's settings.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Configuration {
+    include: Vec<PathBuf>,
+}
+
+pub fn parse_folder(text: &str) -> io::Result<PathBuf> {
+    let folder = Path::new(text).canonicalize()?;
+    match text.contains(':') || !folder.is_dir() {
+        true => Err(io::Error::other("it must be a folder, with no `:` in its path")),
+        false => Ok(folder),
+    }
 }
 
 fn parse_grant(text: &str) -> std::io::Result<Grant> {
@@ -33,7 +59,38 @@ fn parse_grant(text: &str) -> std::io::Result<Grant> {
 impl BuildOptions {
     /// With none of the user's languages and grants, as the jury's programs are built.
     pub fn for_jury(&self) -> Self {
-        Self { unconfined: self.unconfined, ..Self::default() }
+        let grants = self
+            .includes
+            .iter()
+            .map(|path| Grant { path: path.clone(), writable: false })
+            .collect();
+        Self {
+            unconfined: self.unconfined,
+            includes: self.includes.clone(),
+            grants,
+            ..Self::default()
+        }
+    }
+
+    /// With the user's configured folders too, and each of them all as a grant.
+    pub fn completed(mut self) -> Result<Self> {
+        let file = files::config_folder().map(|folder| folder.join("config.toml"));
+        if let Some(file) = file.filter(|file| file.is_file()) {
+            let (text, name) =
+                (files::read_text(&file, files::MAX_TEXT_MIB)?, file.display().to_string());
+            for folder in names::parse_toml::<Configuration>(&text, &name)?.include {
+                let in_home = folder.strip_prefix("~").ok().zip(std::env::home_dir());
+                let path =
+                    in_home.map_or(file.with_file_name(&folder), |(rest, home)| home.join(rest));
+                let real = parse_folder(&path.to_string_lossy());
+                self.includes.push(real.map_err(|error| {
+                    format!("{name}: {}: {error}\nCorrect `include`.", folder.display())
+                })?);
+            }
+        }
+        self.grants
+            .extend(self.includes.iter().map(|path| Grant { path: path.clone(), writable: false }));
+        Ok(self)
     }
 
     pub fn confinement(&self) -> Confinement {
@@ -43,9 +100,13 @@ impl BuildOptions {
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments = spelt("language", self.language.as_ref());
         arguments.extend(spelt("languages", self.languages.as_deref().map(word)));
-        for Grant { path, writable } in &self.grants {
+        for Grant { path, writable } in
+            self.grants.iter().filter(|it| it.writable || !self.includes.contains(&it.path))
+        {
             arguments.extend(["--allow".into(), word(path) + if *writable { ":rw" } else { "" }]);
         }
+        arguments.extend(self.includes.iter().flat_map(|path| spelt("include", Some(word(path)))));
+        arguments.extend(self.debug.then(|| "--debug".into()));
         arguments.extend(self.unconfined.then(|| "--unconfined".into()));
         arguments
     }

@@ -6,7 +6,7 @@ use super::java;
 use super::languages::Language;
 use super::sources::Sources;
 use super::toolchain::{Toolchain, search_path};
-use crate::base::words::word;
+use crate::base::words::{self, word};
 
 /// The JVM refuses a larger stack.
 const MAX_STACK_MIB: u64 = 1024;
@@ -55,17 +55,8 @@ impl Placeholders<'_> {
         env
     }
 
-    /// One pass, so that braces in a file's name stay as they are.
     fn fill(&self, template: &str) -> String {
-        let mut parts = template.split('{');
-        let mut text = String::from(parts.next().unwrap_or_default());
-        for part in parts {
-            match part.split_once('}').and_then(|(name, rest)| Some((self.value(name)?, rest))) {
-                Some((value, rest)) => text.extend([value.as_str(), rest]),
-                None => text.extend(["{", part]),
-            }
-        }
-        text
+        words::fill(template, |name| self.value(name))
     }
 
     fn value(&self, name: &str) -> Option<String> {

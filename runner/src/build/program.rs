@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::naming::Aliases;
 use crate::Result;
-use crate::base::words::any_path;
+use crate::base::files;
+use crate::base::words::{any_path, shell_words, word};
+use crate::cache::Entry;
+use crate::model::Transcript;
 use crate::process::{Breach, Caps, Ending, Exit, Keeper, Launch, Secrets, Stamp};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,6 +35,11 @@ pub enum Kind {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Program {
     pub launch: Launch,
+    /// For one of the jury's: its own arguments, with their placeholders.
+    pub args: Vec<String>,
+    /// Whether it was built with `--debug`, and whether gdb can then show its source.
+    pub is_checked: bool,
+    pub has_symbols: bool,
     /// What its runtime prints when it reaches the memory limit that it was told.
     pub out_of_memory: Option<String>,
     /// The folder of its build, if it has one.
@@ -76,12 +84,32 @@ impl Program {
     ) -> Result<Ending> {
         let mut launch = Launch { folder: folder.map(PathBuf::from), ..self.launch.clone() };
         launch.command.extend_from_slice(args);
-        let ending = keeper.run(&launch, stdin, stdout, 3 * launch.caps.cpu)?;
+        let ending = keeper.run(&launch, stdin, stdout, launch.caps.cpu.mul_f64(1.5))?;
         self.files.check()?;
         match ending.trouble {
             Some(_) => bail!("a program of the problem's {}", mishap(&ending, launch.caps)),
             None => Ok(ending),
         }
+    }
+
+    /// A command that runs it in gdb, on the replies of a match's last pass.
+    pub fn debugger(&self, transcript: &Transcript) -> Result<Option<String>> {
+        let Some(lines) = transcript.passes().next_back().filter(|_| self.has_symbols) else {
+            return Ok(None);
+        };
+        let replies: String = lines
+            .iter()
+            .filter_map(|line| Some(format!("{}\n", line.strip_prefix('<')?)))
+            .collect();
+        let write = |folder: &Path| files::write(&folder.join("replies"), &replies);
+        let file = Entry::new(&["replies", &replies])?.filled(write)?.join("replies");
+        let settings = self.launch.env.iter().filter(|(name, _)| name.ends_with("SAN_OPTIONS"));
+        let settings = settings.map(|(name, value)| format!("{name}={value}:abort_on_error=1"));
+        let run = format!("run < {}", shell_words(&[word(file)]));
+        let gdb = ["gdb", "-q", "-ex", &run, &self.launch.command[0]].map(String::from);
+        Ok(Some(shell_words(&Vec::from_iter(
+            ["env".into()].into_iter().chain(settings).chain(gdb),
+        ))))
     }
 
     /// How it ended and what it said, worded to follow its name.

@@ -15,6 +15,9 @@ use crate::Result;
 use crate::base::files::{MAX_INPUT_MIB, first_line};
 use crate::model::{Submission, Tool};
 
+const NO_TESTLIB: &str = "it needs testlib.h\nGet that from https://github.com/MikeMirzayanov/testlib. \
+    Put it beside the source, or name its folder with --include DIR.";
+
 /// Why a submission is not played.
 #[derive(Debug, Clone)]
 pub enum Unplayed {
@@ -84,6 +87,12 @@ impl Builder<'_> {
             let program = match (!tool.has_scripts).then(|| built.next()).flatten() {
                 None => script::build(&tool.path, self).map_err(|why| why.to_string()),
                 Some(Ok(Kind::Program(program))) => Ok(*program),
+                Some(Ok(Kind::Uncompiled { message, .. }))
+                    if message.contains("testlib.h: No such file")
+                        || message.contains("'testlib.h' file not found") =>
+                {
+                    Err(NO_TESTLIB.into())
+                }
                 Some(Ok(Kind::Uncompiled { message, .. })) => Err(format!("\n{message}")),
                 Some(Err(Unplayed::Unknown(why) | Unplayed::Unable(why))) => Err(why),
                 Some(_) => Err("it is no program".into()),
@@ -91,7 +100,8 @@ impl Builder<'_> {
             let mut program =
                 program.map_err(|why| format!("cannot build {}: {why}", tool.path.display()))?;
             program.launch.caps.file_bytes = MAX_INPUT_MIB << 20;
-            Ok(program)
+            let built_in = program.built_in.filter(|_| tool.is_whole_folder);
+            Ok(Program { args: tool.args.clone(), built_in, ..program })
         });
         Ok(finished.collect())
     }

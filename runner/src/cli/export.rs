@@ -11,7 +11,7 @@ use crate::{Result, formats};
 
 /// Write a problem as an ICPC/Kattis package, for a contest's own judge
 ///
-/// The package needs only a C compiler on Linux x86-64. Exporting again updates it, and never loses
+/// A plugin's package needs only a C compiler on Linux x86-64. Exporting again updates it, and never loses
 /// a file that you added or changed.
 #[derive(clap::Args)]
 #[command(after_help = "\

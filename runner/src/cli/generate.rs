@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::options::{InputArgs, save_case};
 use crate::base::words::count;
+use crate::build::BuildOptions;
 use crate::judge::Call;
 use crate::model::Status;
 use crate::run::{Options, Prepared};
@@ -17,10 +18,18 @@ use crate::{Result, formats};
 #[command(after_help = "\
 Examples:
   runner gen lcs --param n=10 --param k=3 --seed 1
+  runner gen --generator 'gen.py {seed} {n}' --param n=10 --seed 1
   runner gen lcs --cases 50 --out tests/")]
 pub struct Args {
     /// A problem's id, or the path of its folder
-    problem: String,
+    #[arg(required_unless_present = "generator")]
+    problem: Option<String>,
+    /// A program that reads an input on stdin, and exits with 0 or 42 if it is valid
+    #[arg(long, value_name = "FILE")]
+    validator: Option<String>,
+    /// A folder of headers or modules that the problem's programs may use (repeatable)
+    #[arg(long = "include", value_name = "DIR", value_parser = crate::build::parse_folder)]
+    includes: Vec<PathBuf>,
     /// Write each case to DIR/NAME.in instead
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -29,12 +38,22 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
-    let problem = formats::find(&args.problem, places)?;
+    let mut problem = args
+        .problem
+        .as_ref()
+        .map_or_else(|| Ok(formats::without_judge()), |name| formats::find(name, places))?;
+    args.inputs.additions().add_to(&mut problem, args.validator.as_deref())?;
     let cases = args.inputs.choose_or_generate(&problem)?;
     if cases.len() > 1 && args.out.is_none() {
         bail!("{} inputs cannot share stdout\nAdd --out DIR.", cases.len());
     }
-    let prepared = Prepared::untimed(&problem, Options::default())?;
+    let prepared = Prepared::untimed(
+        &problem,
+        Options {
+            build: BuildOptions { includes: args.includes.clone(), ..BuildOptions::default() },
+            ..Options::default()
+        },
+    )?;
     prepared.pool()?.run(
         cases.iter().map(|case| Call::text(&case.test).with(case)),
         |(case, text)| {

@@ -39,7 +39,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
-    let problem = formats::find(&args.problem, places)?;
+    let mut problem = formats::find(&args.problem, places)?;
+    args.inputs.additions().add_to(&mut problem, None)?;
     let cases = args.inputs.choose_or_generate(&problem)?;
     if cases.len() > 1 {
         bail!("judge takes one input, not {}\nChoose one, or use `runner play`.", cases.len());
@@ -58,6 +59,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let keep = Keep {
         detail: if args.transcript { Detail::Whole } else { Detail::Least },
         final_input: args.save.is_some(),
+        generated: false,
     };
     let played =
         pool.run_one(Call::face(Seat::Stdio, &case.test, keep))?.or_else(Halt::into_played);

@@ -45,7 +45,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
                 "oracles": Vec::from_iter(manifest.oracles.keys()),
                 "generators": Vec::from_iter(manifest.generators.keys()),
                 "source": folder.to_string(),
-                "plugin": Location::declared(folder, &manifest.plugin).map(|path| path.display().to_string()),
+                "plugin": manifest.plugin.as_ref().and_then(|plugin| Location::declared(folder, plugin)).map(|path| path.display().to_string()),
                 "hidden_by": hidden_by,
             });
             writeln!(out, "{line}")?;

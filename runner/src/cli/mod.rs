@@ -13,6 +13,7 @@ mod report;
 mod show;
 mod solve;
 mod stress;
+mod watch;
 
 use std::io;
 use std::path::PathBuf;
@@ -97,7 +98,7 @@ pub fn run_with(
         Command::Solve(args) => solve::run(&args, &problems),
         Command::Gen(args) => generate::run(&args, &problems),
         Command::New(args) => new::run(&args, &problems),
-        Command::Stress(args) => stress::run(&args, &problems),
+        Command::Stress(args) => stress::run(*args, &problems),
         Command::Check(args) => check::run(&args, &problems),
         Command::Export(args) => export::run(&args, &problems),
         Command::Completions(args) => completions::run(&args),

@@ -1,8 +1,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use scaffold::Tongue;
+
 use crate::Result;
-use crate::base::words::shell_words;
+use crate::base::words::{shell_words, word};
 use crate::build::plugin;
 use crate::formats::{self, manifest};
 use crate::model::Status;
@@ -11,23 +13,26 @@ use crate::tools::scaffold;
 
 /// Start a new problem: a folder that already plays, for you to edit
 ///
-/// It has a manifest, a statement, a sample, a crate and a sample solution. No file is ever
+/// It has a manifest, a statement, a sample, its code and a sample solution. No file is ever
 /// overwritten.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   runner new coins && runner play coins
-  runner new problems/coins")]
+  runner new problems/coins --language python")]
 pub struct Args {
     /// The problem's id, which names its folder; or a path that ends in the id
     #[arg(value_name = "ID")]
     folder: PathBuf,
+    /// What its rules are written in. Only Rust needs Rust installed
+    #[arg(long, default_value = "rust")]
+    language: Tongue,
 }
 
-pub fn run(Args { folder }: &Args, places: &[PathBuf]) -> Result<Status> {
+pub fn run(Args { folder, language }: &Args, places: &[PathBuf]) -> Result<Status> {
     let id = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
     manifest::check_name(&id).map_err(|error| format!("{error}\nChoose one such as `coins`."))?;
-    scaffold::write(folder, &id)?;
+    scaffold::write(folder, &id, *language)?;
 
     let found = formats::discover(places)?
         .find(|found| found.manifest.as_ref().is_ok_and(|it| it.id == id));
@@ -37,20 +42,31 @@ pub fn run(Args { folder }: &Args, places: &[PathBuf]) -> Result<Status> {
         false => Path::new(".").join(folder).display().to_string(),
     };
     let name = plain(shell_words(&[name]));
+    let (code, solver) = match (language, language.ending()) {
+        (Tongue::Rust, _) => {
+            ("src/lib.rs     its rules, a strategy and a generator".into(), String::new())
+        }
+        (_, ending) => (
+            format!(
+                "judge.{ending:<8} its rules, with gen.{ending} and validator.{ending} for its inputs"
+            ),
+            format!(" {}", plain(shell_words(&[word(folder.join("submissions"))]))),
+        ),
+    };
     writeln!(
         anstream::stdout(),
         "Created {}, a working problem: guess the number.
-  src/lib.rs     its rules, a strategy and a generator
+  {code}
   problem.toml   its limits and test cases
   statement.md   its statement, with the sample in samples/
   submissions/   programs, each in the folder of its expected verdict
 
 Next:
-  runner play {name}
+  runner play {name}{solver}
   runner check {name}",
         plain(folder.display()),
     )?;
-    if plugin::upsets_workspace(folder) {
+    if *language == Tongue::Rust && plugin::upsets_workspace(folder) {
         note!(
             "a `members` pattern of the cargo workspace around it matches the new folder, which \
              is a workspace of its own\nAdd {} to that workspace's `exclude`.",

@@ -2,17 +2,17 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::options::{InputArgs, InteractorArgs, OutputArgs, SaveArgs, SolverArgs};
+use super::watch;
+use crate::Result;
 use crate::base::notice::Progress;
-use crate::base::words;
 use crate::build::Languages;
 use crate::judge::Keep;
-use crate::model::{Case, Detail, Problem, Status, Timing};
-use crate::run::plan::{Cases, Replay, Shard};
+use crate::model::{Case, Detail, Judge, Problem, Status, Timing};
+use crate::run::plan::{Cases, Shard};
 use crate::run::store::{Granted, Identity, Store};
 use crate::run::{
     Heading, Options, Prepared, ResourceArgs, RuleArgs, Scope, Scorecards, Tournament, group_sizes,
 };
-use crate::{Result, formats};
 
 /// How many cases a generator makes when --cases does not say.
 const DEFAULT_CASES: usize = 100;
@@ -30,11 +30,16 @@ Examples:
   runner play lcs submissions/ --out run --html report.html
   runner play lcs --input tests/ -- python3 sol.py
   runner play package.zip sol.cpp
+  runner play sample.interaction sol.cpp
+  runner play --interactor judge.py --generator gen.py sol.cpp --debug
   runner play --interactor judge.cpp sol.cpp --input tests/")]
 pub struct Args {
     /// A problem's id, or the path of its folder or package
     #[arg(required_unless_present = "interactor")]
     problem: Option<PathBuf>,
+    /// Play again whenever a solver, an input or a program of the judge's is saved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     solvers: SolverArgs,
     #[command(flatten)]
@@ -68,7 +73,16 @@ struct GradingArgs {
 }
 
 pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
-    let problem = args.open_problem(places)?;
+    let problem = args.lone.open(
+        &mut args.problem,
+        &mut args.solvers.solver_paths,
+        places,
+        &args.inputs.additions(),
+    )?;
+    if args.watch {
+        let seed = args.inputs.generated.is_given() && args.inputs.generated.seed.is_none();
+        return watch::run(&problem, &args.solvers, &args.inputs.paths, seed);
+    }
     let mut solvers = args.solvers.strategies(&problem)?;
     let shard = args.shard(&problem)?;
     let store = args
@@ -98,15 +112,16 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         .hide(store.iter().flat_map(Store::secrets).chain(args.output.files().map(PathBuf::from)));
     let roster = args.solvers.build(&prepared)?;
     solvers.extend(roster.solvers);
-    let (cases, replay) = (&chosen.cases, args.replay(&prepared.options, places));
+    let (cases, replay) =
+        (&chosen.cases, args.lone.replay(args.problem.as_deref(), places, &prepared.options));
     let names = solvers.iter().map(|solver| solver.name.as_str());
     let mut final_inputs = args.save.prepare(names, cases.len())?;
-    let programs = &args.solvers.programs;
+    let programs = &prepared.options.build;
     let granted = match &store {
         Some(_) => Granted::survey(
             &programs.grants,
             &roster.secrets,
-            &Languages::load(programs.languages.as_deref())?,
+            &Languages::load(programs.languages.as_deref(), programs.debug)?,
         ),
         None => Granted::default(),
     };
@@ -118,10 +133,16 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         cases,
         shard,
         stop_at_failure: args.grading.stop_at_failure,
-        keep: Keep { detail: args.detail(), final_input: final_inputs.are_wanted() },
+        keep: Keep { final_input: final_inputs.are_wanted(), ..args.detail(solvers.len()).into() },
     };
     let scope = Scope { skipped: roster.skipped, ..scope(&tournament, &problem)? };
-    let progress = Progress::new("playing", tournament.matches());
+    let progress = match problem.judge {
+        Judge::Person => {
+            note!("you are the judge: type its lines, and Ctrl-D to end the solver's input");
+            Progress::default()
+        }
+        _ => Progress::new("playing", tournament.matches()),
+    };
     let mut report = args.output.report(heading.clone(), scope.clone(), progress)?;
     let begin = |store: Store| {
         let identity = Identity {
@@ -150,16 +171,6 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
 }
 
 impl Args {
-    fn open_problem(&mut self, places: &[PathBuf]) -> Result<Problem> {
-        let Some(interactor) = &self.lone.interactor else {
-            let name = self.problem.clone().unwrap_or_default();
-            return formats::find_apart_from(&name, places, &self.solvers.solver_paths);
-        };
-        // What stands in the problem's place is then the first solver.
-        self.solvers.solver_paths.splice(..0, self.problem.take());
-        self.lone.open(interactor, !self.inputs.paths.is_empty())
-    }
-
     /// Shards do not speak to each other, so none may leave anything to chance or to its machine.
     fn shard(&self, problem: &Problem) -> Result<Shard> {
         let Some(shard) = self.grading.shard else { return Ok(Shard::WHOLE) };
@@ -175,18 +186,15 @@ impl Args {
         bail!("--shard needs {lacking}\nGive every shard the same one.")
     }
 
-    fn detail(&self) -> Detail {
-        match self.output.transcript {
+    /// A debugger needs all the replies.
+    fn detail(&self, solvers: usize) -> Detail {
+        match self.output.transcript
+            || (self.solvers.programs.debug && solvers == 1 && !self.output.json)
+        {
             true => Detail::Whole,
             false if self.output.shows_failures() || self.grading.out.is_some() => Detail::Failures,
             false => Detail::Least,
         }
-    }
-
-    fn replay(&self, options: &Options, places: &[PathBuf]) -> Replay {
-        let problem =
-            self.lone.word().or(self.problem.as_ref().map(words::word)).unwrap_or_default();
-        Replay::new(&problem, places, [options.arguments(), self.lone.arguments()].concat())
     }
 }
 

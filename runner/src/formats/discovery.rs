@@ -161,6 +161,9 @@ pub fn find_apart_from(name: &Path, given: &[PathBuf], solvers: &[PathBuf]) -> R
 }
 
 fn open(path: &Path) -> Result<Problem> {
+    if files::extension(path) == "interaction" {
+        return super::lone::dialogue(path);
+    }
     let names_folder = path.ends_with(manifest::FILE) || package::is_description(path);
     let folder = if names_folder { path.with_file_name(".") } else { path.into() };
     if !folder.join(manifest::FILE).exists() && package::is_at(&folder) {

@@ -3,6 +3,7 @@
 //! Nothing here builds or runs a program.
 
 mod archive;
+mod command;
 mod discovery;
 mod folder;
 mod icpc;
@@ -14,5 +15,5 @@ mod root;
 
 pub use discovery::{discover, find, find_apart_from};
 pub use folder::inputs_in;
-pub use lone::Lone;
+pub use lone::{Lone, person, without_judge};
 pub use manifest::with_files_on_disk;

@@ -62,6 +62,7 @@ impl Package {
             (Folder::Disk(root.folder.clone()), Judge::Programs(jury.clone().into()));
         let mut problem = Problem {
             format: format.into(),
+            is_validated: true,
             place: root.given.display().to_string(),
             oracles: [("interactor".into(), "The package's own".into())].into(),
             terms: Terms { interactor_args, score: TestScore::AS_GIVEN, ..Terms::default() }.into(),
@@ -80,7 +81,7 @@ impl Package {
 
     pub fn into_problem(self) -> Result<Problem> {
         let Self { jury, cases, groups, mut problem, .. } = self;
-        let checked = problem.limits.check().and_then(|()| jury.protocol.limits.check());
+        let checked = problem.limits.check().and_then(|()| problem.jury_limits.check());
         checked.map_err(|fault| format!("{}: {fault}", problem.place))?;
         match jury.protocol.passes {
             Passes::UpTo(0 | 1) => {}

@@ -3,22 +3,27 @@
 use std::borrow::Cow;
 
 use super::call::{Done, Job, Reply};
+use super::helpers::Helpers;
 use super::imitation::imitate;
 use super::players::{Players, Seats};
 use super::{Abilities, Compared, Halt, Seat, Trial};
 use crate::base::files::{self, MAX_INPUT_MIB};
 use crate::build::Kind;
-use crate::model::{Input, Played, Recipe, Recording, Terms, Test, Verdict};
+use crate::model::{Input, Played, Recipe, Recording, Test, Verdict};
 
 /// The most draws that are recorded of one input.
 pub(super) const MAX_RECORDED: usize = 1 << 23;
 
 pub(super) trait Backend {
     /// Notes up to `room` of its draws. The text is not yet validated.
-    fn generate(&mut self, recipe: &Recipe, room: usize) -> Result<Recording, Halt>;
+    fn generate(&mut self, recipe: &Recipe, _room: usize) -> Result<Recording, Halt> {
+        Err(Halt::Failed(format!("this problem has no generator `{}`", recipe.generator)))
+    }
 
     /// Gives the input back, in its canonical form if it has one.
-    fn validate(&mut self, terms: &Terms, input: &[u8]) -> Result<Vec<u8>, Halt>;
+    fn validate(&mut self, input: &[u8]) -> Result<Vec<u8>, Halt> {
+        Ok(input.into())
+    }
 
     fn judge(&mut self, test: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt>;
 
@@ -35,12 +40,22 @@ pub(super) trait Backend {
 /// A back end that is ready, and what it can do.
 pub(super) type Opened<'a> = (Box<dyn Backend + 'a>, Abilities);
 
-impl dyn Backend + '_ {
+/// All of a problem's code.
+pub(super) struct Code<'a> {
+    pub backend: Box<dyn Backend + 'a>,
+    pub helpers: Helpers<'a>,
+}
+
+impl Code<'_> {
     pub fn run(&mut self, job: &Job, seats: &mut Seats) -> Done {
         Ok(match job {
             Job::Validate { test, wants_text } => {
                 let input = self.input(test)?;
-                let text = self.validate(&test.terms, &input).map_err(|halt| blame(halt, test))?;
+                let text = self
+                    .helpers
+                    .validate(&test.terms, &input)
+                    .and_then(|()| self.backend.validate(&input))
+                    .map_err(|halt| blame(halt, test))?;
                 Reply::Text(if *wants_text {
                     String::from_utf8_lossy(&text).into()
                 } else {
@@ -53,25 +68,45 @@ impl dyn Backend + '_ {
                 {
                     return Ok(Reply::Played(Played::new(Verdict::Ce, message)));
                 }
-                let (input, mut players) = (self.input(test)?, Players::new(seats, seat, *keep));
-                let played =
-                    self.judge(test, &input, &mut players).map_err(|halt| blame(halt, test))?;
-                Reply::Played(players.keep(played))
+                let played = self.play(test, Players::new(seats, seat, *keep));
+                Reply::Played(played?)
             }
             Job::Solve { strategy, keep } => {
                 let mut players = Players::new(seats, &Seat::Stdio, *keep);
-                let played = self.solve(strategy, &mut players)?;
+                let played = self.backend.solve(strategy, &mut players)?;
                 Reply::Played(players.keep(played))
             }
             Job::Trial { test, trial } => {
                 let input = self.input(test)?;
-                Reply::Compared(self.trial(trial, &input)?)
+                Reply::Compared(self.backend.trial(trial, &input)?)
             }
             Job::Record(recipe) => Reply::Recorded(self.generate(recipe, MAX_RECORDED)?),
             Job::Imitate { generator, choices, target } => {
                 Reply::Recorded(imitate(self, generator, choices, target)?)
             }
         })
+    }
+
+    fn play(&mut self, test: &Test, mut players: Players) -> Result<Played, Halt> {
+        let input = self.input(test)?;
+        let mut played =
+            self.backend.judge(test, &input, &mut players).map_err(|halt| blame(halt, test))?;
+        if let Some(recipe) = test.recipe() {
+            if !(players.keep.generated && played.verdict == Verdict::Ac) {
+                self.helpers.validate(&test.terms, &input).map_err(|halt| blame(halt, test))?;
+            }
+            let is_wanted =
+                players.keep.generated && self.helpers.generator(&recipe.generator).is_some();
+            played.generated = is_wanted.then(|| String::from_utf8_lossy(&input).into());
+        }
+        Ok(players.keep(played))
+    }
+
+    pub fn generate(&mut self, recipe: &Recipe, room: usize) -> Result<Recording, Halt> {
+        match self.helpers.generator(&recipe.generator) {
+            Some(program) => self.helpers.generate(program, recipe, room),
+            None => self.backend.generate(recipe, room),
+        }
     }
 
     /// Not yet validated.

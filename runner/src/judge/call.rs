@@ -54,6 +54,8 @@ pub struct Keep {
     pub detail: Detail,
     /// The input that an adversary ends on.
     pub final_input: bool,
+    /// The input, if a program generated it. It is then validated only if the match is lost.
+    pub generated: bool,
 }
 
 /// Why a job could not be done.
@@ -98,7 +100,7 @@ impl From<io::Error> for Halt {
 
 impl From<Detail> for Keep {
     fn from(detail: Detail) -> Self {
-        Self { detail, final_input: false }
+        Self { detail, ..Self::default() }
     }
 }
 

@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 
 use super::Halt;
-use super::backend::{Backend, MAX_RECORDED};
+use super::backend::{Code, MAX_RECORDED};
 use crate::model::{Params, Recipe, Recording, Style};
 
 /// The most draws and bytes that one imitation may generate, over all its attempts.
 const IMITATION_BUDGET: usize = 1 << 22;
+/// What starting a generator that is a program counts for.
+const PROGRAM_START: usize = 1 << 14;
 /// Up to this highest value, an imitation tries every value of a draw.
 const FEW_VALUES: u64 = 64;
 
@@ -15,7 +17,7 @@ const FEW_VALUES: u64 = 64;
 /// another. That works if the generator writes in the order in which it draws. Otherwise this
 /// gives the nearest that it came.
 pub(super) fn imitate(
-    backend: &mut dyn Backend,
+    code: &mut Code,
     generator: &str,
     choices: &[Params],
     target: &str,
@@ -24,7 +26,12 @@ pub(super) fn imitate(
         style: Style::Zeros,
         ..Recipe::seeded(generator, params.clone(), 0)
     });
-    let mut imitation = Imitation { backend, target, spent: 0 };
+    let mut imitation = Imitation {
+        overhead: code.helpers.generator(generator).map_or(0, |_| PROGRAM_START),
+        code,
+        target,
+        spent: 0,
+    };
     let starts = recipes.filter_map(|recipe| Some((imitation.attempt(&recipe)?, recipe)));
     let distance = |(start, _): &(Recording, Recipe)| {
         (target.len() - shared(&start.text, target), start.text.len().abs_diff(target.len()))
@@ -43,20 +50,21 @@ pub(super) fn imitate(
     Ok(best)
 }
 
-struct Imitation<'a> {
-    backend: &'a mut dyn Backend,
+struct Imitation<'a, 'c> {
+    code: &'a mut Code<'c>,
+    overhead: usize,
     target: &'a str,
     spent: usize,
 }
 
-impl Imitation<'_> {
+impl Imitation<'_, '_> {
     fn attempt(&mut self, recipe: &Recipe) -> Option<Recording> {
         if self.spent > IMITATION_BUDGET {
             return None;
         }
-        let made = self.backend.generate(recipe, MAX_RECORDED).ok();
+        let made = self.code.generate(recipe, MAX_RECORDED).ok();
         let cost = |made: &Recording| made.text.len() + made.draws().count();
-        self.spent += made.as_ref().map_or(self.target.len(), cost);
+        self.spent += self.overhead + made.as_ref().map_or(self.target.len(), cost);
         made
     }
 

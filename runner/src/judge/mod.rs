@@ -1,11 +1,16 @@
 //! Playing matches, in worker processes.
 //!
 //! The runner's side is the [`Pool`], which takes [`Call`]s. A worker's own side starts at [`serve`],
-//! and hands each to one of two back ends: `plugin` or `program`.
+//! and hands each to a back end: `plugin`, `program`, or one of the two in `manual`.
 
 mod backend;
 mod call;
+mod folder;
+mod helpers;
 mod imitation;
+mod listener;
+mod manual;
+mod minutes;
 mod players;
 mod plugin;
 mod pool;
@@ -18,6 +23,7 @@ mod watchdog;
 
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub use call::{Call, Halt, Keep, Seat};
@@ -30,13 +36,20 @@ use crate::base::hash::digest;
 use crate::base::words::any_path;
 use crate::build::Program;
 use crate::build::plugin::Location;
-use crate::model::{Jury, Limits};
+use crate::model::{Jury, Limits, Validation};
 use crate::process::Confinement;
 
 /// All that is the same for every call to a pool.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Setup {
     pub judge: BuiltJudge,
+    /// The generators that are programs.
+    pub generators: IndexMap<String, Program>,
+    pub validation: Validation<Program>,
+    /// Where the workers make their folders, if the problem has programs. No solver may read it.
+    #[serde(with = "any_path")]
+    pub workspace: PathBuf,
+    pub query_mark: Option<String>,
     pub oracle: String,
     pub limits: Limits,
     /// Whether the query limit replaces the one that the oracle works out.
@@ -50,6 +63,8 @@ pub struct Setup {
 pub enum BuiltJudge {
     Plugin(Location),
     Programs(Box<BuiltJury>),
+    Dialogue,
+    Person,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -59,9 +74,6 @@ pub struct BuiltJury {
     pub saves_answers: bool,
     /// Whether a solver's working folder holds the files of its build.
     pub shows_build: bool,
-    /// Where the workers make their folders. No solver may read it.
-    #[serde(with = "any_path")]
-    pub workspace: PathBuf,
 }
 
 /// What a back end can do.
@@ -74,7 +86,6 @@ pub struct Abilities {
     pub validates: bool,
     /// Whether it can write an input back, so that what it has read can be compared.
     pub rewrites: bool,
-    pub counts_queries: bool,
 }
 
 /// The first message to a worker. It comes with the worker's status, and then maybe stdin and
@@ -91,11 +102,26 @@ struct Greeting {
 impl Setup {
     /// Changes whenever its judge's decisions may.
     pub fn judge_digest(&self) -> Result<String> {
-        let Jury { interactors, checker, protocol, .. } = match &self.judge {
-            BuiltJudge::Plugin(location) => return Ok(location.digest()?),
-            BuiltJudge::Programs(jury) => &jury.programs,
+        let judge = match &self.judge {
+            BuiltJudge::Plugin(location) => location.digest()?,
+            BuiltJudge::Programs(jury) => {
+                let Jury { interactors, checker, protocol } = &jury.programs;
+                digest_of(
+                    interactors.values().chain(checker),
+                    &format!("{protocol:?} {:?}", self.query_mark),
+                )
+            }
+            other => format!("{other:?}"),
         };
-        let (programs, protocol) = (interactors.values().chain(checker), format!("{protocol:?}"));
-        Ok(digest(programs.map(|it| &it.digest).chain([&protocol]).map(String::as_bytes)))
+        Ok(if self.generators.is_empty() {
+            judge
+        } else {
+            digest_of(self.generators.values(), &judge)
+        })
     }
+}
+
+fn digest_of<'a>(programs: impl Iterator<Item = &'a Program>, rest: &'a str) -> String {
+    let parts = programs.flat_map(|program| [&program.digest].into_iter().chain(&program.args));
+    digest(parts.map(String::as_bytes).chain([rest.as_bytes()]))
 }

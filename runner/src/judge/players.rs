@@ -4,10 +4,11 @@ use std::io;
 
 use querent_core::host::{Outcome, Received};
 
+use super::minutes::Minutes;
 use super::starter::Starter;
 use super::{Halt, Keep, Seat, verdict};
 use crate::build::{Kind, Program};
-use crate::model::{Detail, Limits, Played, Scribe, Verdict};
+use crate::model::{Detail, Limits, Played, Verdict};
 use crate::process::{Conduct, Duplex, Ends, Launch, Outsider, Player};
 
 /// What a worker seats players with.
@@ -25,7 +26,7 @@ pub(super) struct Players<'a> {
     limits: &'a Limits,
     seat: &'a Seat,
     pub keep: Keep,
-    pub scribe: Scribe,
+    pub minutes: Minutes,
 }
 
 /// How one start of the solver ended.
@@ -37,7 +38,7 @@ pub(super) enum Exited {
 impl<'a> Players<'a> {
     pub fn new(seats: &'a mut Seats, seat: &'a Seat, keep: Keep) -> Self {
         let Seats { starter, stdio, limits } = seats;
-        Self { starter, stdio, limits, seat, keep, scribe: Scribe::new(keep.detail) }
+        Self { starter, stdio, limits, seat, keep, minutes: Minutes::new(keep.detail) }
     }
 
     pub fn strategy(&self) -> Option<&'a str> {
@@ -51,36 +52,45 @@ impl<'a> Players<'a> {
     }
 
     /// A program gets `launch` in place of its own, and talks to us unless it is given other `ends`.
-    pub fn start(&mut self, launch: Option<&Launch>, ends: Option<Ends>) -> Result<Player, Halt> {
+    pub fn start(
+        &mut self,
+        launch: Option<&Launch>,
+        mut ends: Option<Ends>,
+    ) -> Result<Player, Halt> {
         let pipes = match (self.seat, self.program()) {
             (_, Some(program)) => {
                 program.files.check().map_err(Halt::Failed)?;
                 let launch = launch.unwrap_or(&program.launch);
+                if self.minutes.wants_stderr(program) {
+                    let own = ends.take().map_or_else(Ends::to_us, Ok)?;
+                    self.minutes.tap(ends.insert(own), program)?;
+                }
                 return Ok(Player::Program(Box::new(match ends {
                     None => self.starter.start(launch, self.limits)?,
                     Some(ends) => self.starter.start_now(launch, ends, self.limits)?,
                 })));
             }
             (Seat::Script(script), _) => Duplex::scripted(script)?,
-            _ => {
-                let only_once = "the solver must now be run again, which only `runner play` can do";
-                self.stdio.take().ok_or_else(|| Halt::failed(only_once))?
-            }
+            _ => self.take_stdio()?,
         };
         Ok(Player::Outsider(Outsider { pipes, bytes_left: Some(self.limits.output << 20) }))
+    }
+
+    pub fn take_stdio(&mut self) -> Result<Duplex, Halt> {
+        self.stdio.take().ok_or_else(|| Halt::failed("the solver must now be run again, which only `runner play` can do, against a program"))
     }
 
     /// Reads on until a program ends, by itself or by a limit.
     pub fn drain(
         &mut self,
         player: &mut Player,
-        mut hear: impl FnMut(&mut Scribe, &[u8]),
+        mut hear: impl FnMut(&mut Minutes, &[u8]),
     ) -> io::Result<()> {
         let mut buffer = [0; 1 << 14];
         while let Player::Program(_) = player
             && let Received::Bytes(count) = player.read(&mut buffer, &mut self.starter.placement)?
         {
-            hear(&mut self.scribe, &buffer[..count]);
+            hear(&mut self.minutes, &buffer[..count]);
         }
         Ok(())
     }
@@ -88,7 +98,13 @@ impl<'a> Players<'a> {
     /// Kills a program that still runs. One that `has_won` is sure to get all its replies.
     pub fn finish(&mut self, player: Player, has_won: bool) -> io::Result<Exited> {
         match player {
-            Player::Program(session) => self.starter.finish(*session).map(Exited::Program),
+            Player::Program(session) => {
+                let mut conduct = self.starter.finish(*session)?;
+                if let Some(stderr) = self.minutes.untap() {
+                    conduct.ending.stderr = stderr;
+                }
+                Ok(Exited::Program(conduct))
+            }
             Player::Outsider(Outsider { mut pipes, bytes_left }) => {
                 // A rejected solver may never read.
                 if has_won {
@@ -113,12 +129,17 @@ impl<'a> Players<'a> {
         }
     }
 
-    /// An accepted match keeps its dialogue and its stderr only if all was asked for.
+    /// An accepted match keeps its dialogue and its stderr only if all was asked for, or if a sanitizer complained.
     pub fn keep(self, played: Played) -> Played {
-        match played.verdict != Verdict::Ac || self.keep.detail == Detail::Whole {
-            true => Played { transcript: self.scribe.finish(), ..played },
-            false => Played { stderr: String::new(), ..played },
+        let (program, complaint) = (self.program(), self.minutes.complaint());
+        let is_telling = played.verdict != Verdict::Ac || complaint.is_some();
+        if !is_telling && self.keep.detail != Detail::Whole {
+            return Played { stderr: String::new(), judge_stderr: String::new(), ..played };
         }
+        let transcript = self.minutes.finish();
+        let program = program.filter(|_| is_telling && self.keep.detail == Detail::Whole);
+        let debugger = program.and_then(|program| program.debugger(&transcript).ok()?);
+        Played { transcript, complaint, debugger, ..played }
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::call::{Done, Job, Reply};
 use super::queue::Queue;
 use super::watchdog::{Overrun, Watchdog};
-use super::{Abilities, Call, Greeting, Seat, Setup};
+use super::{Abilities, BuiltJudge, Call, Greeting, Seat, Setup};
 use crate::Result;
 use crate::build::{Kind, Program};
 use crate::model::Played;
@@ -47,7 +47,8 @@ type Calls<'q, 'a, R> = Queue<'q, Call<'a, R>, R>;
 impl Pool {
     /// Loads the library in the first of up to `jobs` workers, so that a broken one is an error now.
     pub fn start(setup: Setup, jobs: usize) -> Result<Self> {
-        Self::start_with(setup, jobs, false)
+        let is_by_hand = matches!(setup.judge, BuiltJudge::Person);
+        Self::start_with(setup, if is_by_hand { 1 } else { jobs }, is_by_hand)
     }
 
     /// One worker that takes over our stdin and stdout, for [`Seat::Stdio`] or [`Call::solve`].

@@ -3,12 +3,14 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::backend::Code;
 use super::call::Job;
+use super::helpers::Helpers;
 use super::players::Seats;
 use super::plugin::PluginBackend;
 use super::program::ProgramBackend;
 use super::starter::Starter;
-use super::{BuiltJudge, Greeting, Halt};
+use super::{BuiltJudge, Greeting, Halt, manual};
 use crate::Result;
 use crate::base::words::escape_lines;
 use crate::process::{Duplex, Placement, WorkerStatus, become_worker};
@@ -31,9 +33,16 @@ pub fn serve() -> Result<()> {
     let opened = match &setup.judge {
         BuiltJudge::Plugin(location) => PluginBackend::open(location, &setup, &status),
         BuiltJudge::Programs(jury) => ProgramBackend::open(jury, &setup),
+        BuiltJudge::Dialogue => Ok(manual::open(manual::Dialogue(&setup))),
+        BuiltJudge::Person => Ok(manual::open(manual::Person(&setup))),
     };
+    let opened = opened.map(|(backend, mut abilities)| {
+        abilities.generators.extend(setup.generators.keys().cloned());
+        abilities.validates |= !setup.validation.validators.is_empty();
+        (Code { backend, helpers: Helpers::new(&setup) }, abilities)
+    });
     let abilities = opened.as_ref().map(|opened| &opened.1).map_err(ToString::to_string);
-    let (Ok(()), Ok((mut backend, _))) = (link.send(&abilities, &[]), opened) else {
+    let (Ok(()), Ok((mut code, _))) = (link.send(&abilities, &[]), opened) else {
         return Ok(());
     };
     // Only a plugin's code can overrun here. Keepers' programs have limits of their own.
@@ -43,7 +52,7 @@ pub fn serve() -> Result<()> {
         let mut results = Vec::with_capacity(jobs.len());
         for (index, job) in jobs.iter().enumerate() {
             status.job.store(index, Ordering::Relaxed);
-            results.push(backend.run(job, &mut seats).map_err(|halt| match halt {
+            results.push(code.run(job, &mut seats).map_err(|halt| match halt {
                 Halt::BadInput(message) => Halt::BadInput(escape_lines(&message)),
                 Halt::Failed(message) => Halt::Failed(escape_lines(&message)),
             }));

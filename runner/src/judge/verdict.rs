@@ -7,6 +7,8 @@ use crate::build::Program;
 use crate::model::{FILES_MIB, Limits, Played, Verdict, milliseconds};
 use crate::process::{Breach, Conduct, Exit, MAX_TASKS, Stall, Trouble};
 
+const BOTH_WAIT: &str = "the solver and the judge wait for each other";
+
 /// A match with no process behind it: the referee's word is final.
 pub fn of_outcome(outcome: &Outcome) -> Played {
     let verdict = match outcome.status {
@@ -103,17 +105,25 @@ fn misbehaviour(
             (Verdict::Tle, "kept the interactor answering far past the wall limit".into())
         }
         (_, Some(Stall::Idle)) => {
-            return Some((
-                Verdict::Idle,
-                "the solver and the judge wait for each other".into(),
-                idle_advice(outcome, conduct),
-            ));
+            return Some((Verdict::Idle, BOTH_WAIT.into(), idle_advice(outcome, conduct)));
         }
         _ if failed && heap_full => (Verdict::Mle, over_memory(limits)),
         _ if failed => (Verdict::Rte, ending.exit.to_string()),
         _ => return None,
     };
     Some((verdict, what, ""))
+}
+
+/// Corrects the advice of an `IDLE` against an interactor, which may be the one that has not flushed.
+pub(super) fn doubt_interactor(played: &mut Played, solver_spoke_last: bool, judge_spoke: bool) {
+    if solver_spoke_last {
+        played.message = format!(
+            "{BOTH_WAIT}. The solver's last line was delivered, so the interactor may not have flushed its reply (flush=True, endl). Or it expects more than the solver has flushed"
+        );
+    } else if !judge_spoke {
+        played.message +=
+            ". Neither side has sent a line, so the interactor may not have flushed either";
+    }
 }
 
 fn idle_advice(outcome: &Outcome, conduct: &Conduct) -> &'static str {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::Tool;
 use crate::Result;
 use crate::base::names::Unknown;
 
@@ -25,9 +26,15 @@ pub struct Param {
 pub struct Generator {
     pub about: String,
     pub params: IndexMap<String, Param>,
+    /// `None` for a plugin's.
+    pub program: Option<Tool>,
 }
 
 impl Param {
+    pub fn within((min, max): (i64, i64)) -> Self {
+        Self { min, max, default: None, about: String::new() }
+    }
+
     pub fn default_value(&self) -> i64 {
         self.default.unwrap_or(self.max)
     }
@@ -53,3 +60,8 @@ impl Generator {
         Ok(defaults.chain(given.clone()).collect())
     }
 }
+
+/// The placeholder for a generator's seed.
+pub const SEED: &str = "seed";
+/// A program's seed is below this, so that it fits any language's `int`.
+pub const PROGRAM_SEEDS: u64 = 1 << 31;

@@ -6,16 +6,13 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::Limits;
-
 /// `P` is a program's [source](Tool), and later its build.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Jury<P> {
     /// By the name of the oracle that each is.
     pub interactors: IndexMap<String, P>,
     pub checker: Option<P>,
-    /// By their names for people.
-    pub validators: IndexMap<String, P>,
+
     pub protocol: Protocol,
 }
 
@@ -23,13 +20,15 @@ pub struct Jury<P> {
 pub struct Protocol {
     pub convention: Convention,
     pub passes: Passes,
-    /// The exit codes by which a validator passes an input.
-    pub valid_codes: Vec<i32>,
-    /// Of each of the jury's programs.
-    pub limits: Limits,
+    /// Whether we count the solver's queries, which slows each one.
+    pub counts_queries: bool,
+
+    /// Whether the interactor prints a traceback of its own accord when it rejects.
+    pub rejects_by_traceback: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Convention {
     /// INPUT OUTPUT ANSWER; testlib's exit codes
     Testlib,
@@ -52,6 +51,8 @@ pub enum Passes {
 #[derive(Debug, Clone, Default)]
 pub struct Tool {
     pub path: PathBuf,
+    /// Its own arguments, in which `{name}` is a placeholder.
+    pub args: Vec<String>,
     /// An id in our table of languages; by default, the extension decides.
     pub language: Option<String>,
     /// In place of the `-std=` of our table.
@@ -62,6 +63,21 @@ pub struct Tool {
     pub is_whole_folder: bool,
     /// Whether that folder has `build` and `run` scripts of its own.
     pub has_scripts: bool,
+}
+
+/// The programs that tell a valid input. `P` is as for [`Jury`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Validation<P> {
+    /// By their names for people.
+    pub validators: IndexMap<String, P>,
+    /// The exit codes by which one passes an input.
+    pub valid_codes: Vec<i32>,
+}
+
+impl<P> Default for Validation<P> {
+    fn default() -> Self {
+        Self { validators: IndexMap::new(), valid_codes: vec![0, 42] }
+    }
 }
 
 /// What a problem does to a program's sources before they are built.
@@ -93,15 +109,26 @@ impl Jury<Tool> {
         Self {
             interactors: [("interactor".into(), interactor)].into(),
             checker: None,
-            validators: IndexMap::new(),
+
             protocol: Protocol {
                 convention,
                 passes,
-                valid_codes: vec![0, 42],
-                limits: Limits::of_jury(),
+                counts_queries: false,
+                rejects_by_traceback: false,
             },
         }
     }
+}
+
+/// The name in each `{name}` of some arguments.
+pub fn placeholders(args: &[String]) -> impl Iterator<Item = &str> {
+    let names = args
+        .iter()
+        .flat_map(|arg| arg.split('{').skip(1))
+        .filter_map(|it| Some(it.split_once('}')?.0));
+    names.filter(|name| {
+        !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
+    })
 }
 
 impl Tool {

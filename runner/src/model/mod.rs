@@ -15,8 +15,10 @@ mod transcript;
 pub use expectation::{
     CRASHED, Expectation, FAILED, Next, Performance, SLOW, Submission, WRONG, matches_within,
 };
-pub use generator::{Generator, Param, Params};
-pub use jury::{Amendments, Convention, Include, Jury, Passes, Protocol, Tool};
+pub use generator::{Generator, PROGRAM_SEEDS, Param, Params, SEED};
+pub use jury::{
+    Amendments, Convention, Include, Jury, Passes, Protocol, Tool, Validation, placeholders,
+};
 pub use limits::{FILES_MIB, Limits, MEBIBYTES, QueryLimit, SECONDS};
 pub use problem::{Folder, Judge, Missing, Plugin, Problem, Sample, TestCommand, Timing, choose};
 pub use random::{Stream, case_seed, fresh_seed, name_seed};

@@ -7,7 +7,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::{Amendments, Case, Generator, Jury, Limits, Param, ScoreTree, Submission, Terms, Tool};
+use super::{
+    Amendments, Case, Generator, Jury, Limits, Param, ScoreTree, Submission, Terms, Tool,
+    Validation,
+};
 use crate::Result;
 use crate::base::names::Unknown;
 
@@ -23,6 +26,13 @@ pub struct Problem {
     pub limits: Limits,
     pub timing: Timing,
     pub judge: Judge,
+    pub validation: Validation<Tool>,
+    /// Whether its inputs are taken on trust, except by `check` and `stress`.
+    pub is_validated: bool,
+    /// Those of its own programs.
+    pub jury_limits: Limits,
+    /// If set, only a line that starts with this is a query to an interactor.
+    pub query_mark: Option<String>,
     /// Each name has its description, here and in `groups`. The first is the default.
     pub oracles: IndexMap<String, String>,
     pub strategies: IndexMap<String, String>,
@@ -58,11 +68,15 @@ pub enum Folder {
     Bundled(&'static include_dir::Dir<'static>),
 }
 
-/// Whose code the oracles are.
+/// What the oracles are.
 #[derive(Debug, Clone)]
 pub enum Judge {
     Plugin(Plugin),
     Programs(Box<Jury<Tool>>),
+    /// Each input is a written dialogue, whose replies are given as they stand.
+    Dialogue,
+    /// Whoever is at the runner's stdin and stdout.
+    Person,
 }
 
 /// The paths are relative to the problem's folder.
@@ -126,6 +140,10 @@ impl Problem {
             limits,
             timing: Timing::Given,
             judge,
+            validation: Validation::default(),
+            is_validated: false,
+            jury_limits: Limits::of_jury(),
+            query_mark: None,
             oracles: IndexMap::new(),
             strategies: IndexMap::new(),
             generators: IndexMap::new(),
@@ -197,7 +215,12 @@ pub fn choose<'a, T>(
 ) -> Result<(&'a String, &'a T)> {
     match (name, entries.first()) {
         (_, None) => bail!(
-            "this problem has no {kind}\nA problem.toml can give it one; see docs/manifest.md."
+            "this problem has no {kind}\n{}",
+            if kind == "generator" {
+                "Give it one with --generator FILE."
+            } else {
+                "Only a plugin has one; see docs/manifest.md."
+            }
         ),
         (None, Some(first)) => Ok(first),
         (Some(name), _) => Ok(entries

@@ -136,6 +136,7 @@ impl<'a> Tape<'a> {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recording {
     pub params: Params,
+    pub seed: u64,
     /// Each run of draws from one range: the highest allowed value, and the values.
     pub runs: Vec<(u64, Vec<u64>)>,
     /// Not yet validated.

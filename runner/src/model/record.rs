@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Params, Transcript};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
     Ac,
@@ -18,6 +20,7 @@ pub enum Verdict {
     Rte,
     Idle,
     Ce,
+    #[default]
     Je,
 }
 
@@ -56,7 +59,7 @@ impl fmt::Display for Verdict {
 }
 
 /// How one match went. A figure that was not measured is `None`. All text is already escaped.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Played {
     pub verdict: Verdict,
     /// The most that any one test of the input used.
@@ -74,6 +77,24 @@ pub struct Played {
     /// The start and the end of the solver's stderr.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub stderr: String,
+    /// The same of an interactor's, unless that is in the message.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub judge_stderr: String,
+    /// Whether the `JE` is an interactor's crash, which the solver's lines may have caused.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub judge_crashed: bool,
+    /// Whether a `WA` may be for something other than the solver's last line in the transcript.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub line_unknown: bool,
+    /// A sanitizer's first complaint, with its place in the solver's source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub complaint: Option<String>,
+    /// A command that runs the solver in a debugger, with the same replies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub debugger: Option<String>,
+    /// For a search: what a program generated, since it may never make the same again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generated: Option<String>,
     #[serde(default, skip_serializing_if = "Transcript::is_empty")]
     pub transcript: Transcript,
     /// The input that an adversary ended on.
@@ -82,22 +103,23 @@ pub struct Played {
 }
 
 impl Played {
+    /// With the next pass. A match's figures are the highest of any pass, since the limits hold for each.
+    pub fn then(self, last: Self) -> Self {
+        let higher = |a: Option<f64>, b| [a, b].into_iter().flatten().reduce(f64::max);
+        let largest = if self.memory_kib > last.memory_kib { &self } else { &last };
+        Self {
+            queries: last.queries.and(self.queries.max(last.queries)),
+            cpu_ms: higher(self.cpu_ms, last.cpu_ms),
+            wall_ms: higher(self.wall_ms, last.wall_ms),
+            memory_kib: largest.memory_kib,
+            memory_is_bound: largest.memory_is_bound,
+            ..last
+        }
+    }
+
     /// A verdict with nothing measured.
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self {
-            verdict,
-            queries: None,
-            query_limit: None,
-            score: 0.0,
-            cpu_ms: None,
-            wall_ms: None,
-            memory_kib: None,
-            memory_is_bound: false,
-            message: message.into(),
-            stderr: String::new(),
-            transcript: Transcript::default(),
-            final_input: None,
-        }
+        Self { verdict, message: message.into(), ..Self::default() }
     }
 }
 

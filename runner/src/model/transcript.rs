@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use querent_core::host::Topic;
-use querent_core::text::excerpt;
+use querent_core::text::{escape, excerpt};
 use serde::{Deserialize, Serialize};
 
-/// Lines that start with `<` from the judge or `>` from the solver. `---` parts two passes, and
-/// `...` starts a line about a gap.
+/// Lines that start with `<` from the judge, `>` from the solver or `#` from its stderr. `---` parts two
+/// passes, and `...` starts a line about a gap.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Transcript(pub Vec<String>);
 
@@ -48,6 +48,10 @@ impl Transcript {
     /// Without their marks.
     pub fn solver_lines(&self) -> Vec<&str> {
         self.0.iter().filter_map(|line| line.strip_prefix('>')).collect()
+    }
+
+    pub fn passes(&self) -> impl DoubleEndedIterator<Item = &[String]> {
+        self.0.split(|line| line == NEXT_PASS)
     }
 
     /// Within the bounds for a file. An ordinary failure's fits; a whole one may be cut.
@@ -139,6 +143,11 @@ impl Scribe {
         self.partial.1 = line;
     }
 
+    /// Takes a line of the solver's stderr.
+    pub fn aside(&mut self, line: &str) {
+        self.push(b'#', line.replace('\t', "    ").as_bytes());
+    }
+
     pub fn next_pass(&mut self) {
         self.end_line();
         self.push(b'-', &NEXT_PASS.as_bytes()[1..]);
@@ -164,8 +173,9 @@ impl Scribe {
 
     pub fn finish(mut self) -> Transcript {
         self.end_line();
-        let show = |(mark, line): (u8, Vec<u8>)| {
-            format!("{}{}", char::from(mark), excerpt(&line, usize::MAX))
+        let show = |(mark, line): (u8, Vec<u8>)| match mark {
+            b'#' => format!("#{}", escape(&line)),
+            _ => format!("{}{}", char::from(mark), excerpt(&line, usize::MAX)),
         };
         let gap = (self.left_out > 0).then(|| format!("... {} lines left out", self.left_out));
         Transcript(

@@ -51,6 +51,11 @@ impl Duplex {
         }
     }
 
+    /// What is written after this is dropped.
+    pub fn take_output(&mut self) -> Option<File> {
+        self.output.take()
+    }
+
     /// Closes the output as soon as the queue is empty.
     pub fn close(&mut self) {
         self.closing = true;
@@ -122,6 +127,10 @@ impl Duplex {
 
     pub fn is_closing(&self) -> bool {
         self.closing
+    }
+
+    pub(super) fn queued(&self) -> usize {
+        self.queue.len()
     }
 
     pub fn has_queued(&self) -> bool {

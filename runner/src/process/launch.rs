@@ -20,6 +20,8 @@ pub const MAX_TASKS: usize = 256;
 pub struct Launch {
     /// The absolute path of the executable, then its arguments, as [words](words::word).
     pub command: Vec<String>,
+    /// If it is a Python interpreter: the position of its script in the command.
+    pub script: Option<usize>,
     /// The whole environment. `HOME` and `TMPDIR` default to the working folder.
     pub env: Vec<(String, String)>,
     /// The working folder, which the program may write in. `None` gives it a fresh, empty one.

@@ -33,6 +33,7 @@ mod session;
 mod signals;
 mod sleep;
 mod status;
+mod stderr;
 mod tree;
 
 pub use confine::{Confinement, Sandbox, Secrets, check_confinement, denial_hint};
@@ -47,7 +48,8 @@ pub use launch::{Breach, Caps, Ending, Exit, Launch, MAX_TASKS};
 pub use link::{Link, wait_for_any};
 pub use placement::Placement;
 pub use roles::{OWN_EXECUTABLE, Role, become_worker, release_stdout};
-pub use session::{Conduct, Ends, Outsider, Player, Relay, Session, Stall};
+pub use session::{Conduct, Ear, Ends, Outsider, Player, Relay, Session, Stall, Stub};
 pub use signals::{TICK, catch_interrupt, interrupted};
 pub use status::WorkerStatus;
+pub use stderr::Tap;
 pub use tree::{Process, own_cpu_time};

@@ -1,7 +1,7 @@
 //! Why a program is silent: what each of its threads is blocked in.
 
 use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
 
@@ -37,13 +37,12 @@ const MAX_POLLED: usize = 1024;
 /// Looks at the descendants of `keeper`, whose stdin is the pipe with this inode. `None` if any
 /// thread runs, or would on a machine with a free core and a quick disk.
 pub(super) fn observe(keeper: Process, stdin_inode: u64) -> Option<Sleep> {
-    let stdin = format!("pipe:[{stdin_inode}]");
     let mut sleep =
         Sleep { reading: false, timed: false, opaque: false, cpu: Duration::ZERO, threads: 0 };
     for member in keeper.descendants() {
         for &id in &member.threads {
             let folder = format!("/proc/{}/task/{id}", member.process.0);
-            let thread = Thread { folder, stdin: Path::new(&stdin) };
+            let thread = Thread { folder, stdin_inode };
             let wait = match member.process.stat(id)?.state {
                 b'Z' | b'X' => continue,
                 b'T' | b't' => UNKNOWN,
@@ -70,12 +69,12 @@ fn is_fork(call: i64) -> bool {
     call == libc::SYS_clone || call == libc::SYS_clone3
 }
 
-struct Thread<'a> {
+struct Thread {
     folder: String,
-    stdin: &'a Path,
+    stdin_inode: u64,
 }
 
-impl Thread<'_> {
+impl Thread {
     /// The system call that it is in, with the arguments; see proc_pid_syscall(5). The number is -1
     /// if we may not know, and there is none if the thread has woken.
     fn call(&self) -> Option<(i64, [u64; 6])> {
@@ -109,13 +108,16 @@ impl Thread<'_> {
         let Some(files) = files else { return Some(UNKNOWN) };
         let mut wait = Wait { timed, ..UNKNOWN };
         for file in files {
-            let target = fs::read_link(format!("{}/fd/{}", self.folder, file as i32)).ok();
-            let target = target.unwrap_or_default();
-            let name = target.to_string_lossy();
-            wait.reading |= target == self.stdin;
+            let link = format!("{}/fd/{}", self.folder, file as i32);
+            let target = fs::metadata(&link).ok();
+            let is_pipe = target.as_ref().is_some_and(|it| it.file_type().is_fifo());
+            wait.reading |=
+                is_pipe && target.as_ref().is_some_and(|it| it.ino() == self.stdin_inode);
             // Only the program itself can feed these. A timer, say, feeds itself.
-            let quiet = ["pipe:", "socket:", "anon_inode:[eventfd]"];
-            wait.timed |= !quiet.iter().any(|kind| name.starts_with(kind));
+            let is_quiet = is_pipe
+                || target.is_some_and(|it| it.file_type().is_socket())
+                || fs::read_link(link).is_ok_and(|name| name == Path::new("anon_inode:[eventfd]"));
+            wait.timed |= !is_quiet;
         }
         Some(wait)
     }

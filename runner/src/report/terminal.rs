@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
 use super::leaderboard::{self, FEW_SOLVERS};
-use super::style::{self, BOLD, DIM, plain};
+use super::style::{self, BOLD, CAUTION, DIM, plain};
 use super::{Reporter, Standings, aside};
 use crate::Result;
 use crate::base::words::count;
@@ -49,14 +49,15 @@ impl Reporter for Terminal {
     ) -> io::Result<()> {
         let verdict = record.played.verdict;
         let kind = (if self.is_crowd && !self.transcripts { 0 } else { place.solver }, verdict);
-        let is_first_failure = verdict != Verdict::Ac && self.told.insert(kind);
+        let is_telling = verdict != Verdict::Ac || record.played.complaint.is_some();
+        let is_first_failure = is_telling && self.told.insert(kind);
         if !is_first_failure && (!self.transcripts || verdict == Verdict::Ce) {
             self.untold += usize::from(!matches!(verdict, Verdict::Ac | Verdict::Ce));
             return Ok(());
         }
         aside(|| {
             let mut out = stdout();
-            let replay = (!matches!(verdict, Verdict::Ac | Verdict::Ce)).then(replay);
+            let replay = (is_telling && verdict != Verdict::Ce).then(replay);
             write_failure(&mut out, record, replay.as_deref(), self.transcripts)?;
             writeln!(out)?;
             out.flush()
@@ -92,7 +93,8 @@ pub fn write_failure(
     replay: Option<&str>,
     whole: bool,
 ) -> io::Result<()> {
-    let Played { verdict, message, transcript, stderr, .. } = &record.played;
+    let Played { verdict, message, transcript, stderr, judge_stderr, complaint, debugger, .. } =
+        &record.played;
     let colour = style::of_verdict(*verdict);
     write!(out, "{colour}{verdict}{colour:#} {BOLD}{}{BOLD:#}", plain(&record.solver))?;
     match (verdict, record.played.queries) {
@@ -113,22 +115,33 @@ pub fn write_failure(
             _ => writeln!(out, "{}", style::wrap(line, "  "))?,
         }
     }
+    if let Some(complaint) = complaint {
+        writeln!(out, "  {CAUTION}{}{CAUTION:#}", plain(complaint))?;
+    }
     if !whole && !transcript.is_empty() {
         writeln!(out, "  {DIM}the dialogue ends (< judge, > solver):{DIM:#}")?;
         write_transcript(out, &transcript.0[shown(transcript.0.len(), LAST_LINES)..], "    ")?;
     }
-    let stderr: Vec<_> = stderr.lines().collect();
-    if !stderr.is_empty() {
-        writeln!(out, "  {DIM}stderr ends:{DIM:#}")?;
+    // A sanitizer's report ends with tables, and its headline has said it all.
+    let is_told =
+        (whole && transcript.0.iter().any(|line| line.starts_with('#'))) || complaint.is_some();
+    for (owner, text) in
+        [("solver", if is_told { "" } else { stderr }), ("interactor", judge_stderr)]
+    {
+        let lines: Vec<_> = text.lines().collect();
+        if !lines.is_empty() {
+            writeln!(out, "  {DIM}the {owner}'s stderr ends:{DIM:#}")?;
+        }
+        for line in &lines[shown(lines.len(), LAST_STDERR_LINES)..] {
+            let width = if whole { usize::MAX } else { 300 };
+            writeln!(out, "    {}", plain(line.chars().take(width).collect::<String>()))?;
+        }
     }
-    for line in &stderr[shown(stderr.len(), LAST_STDERR_LINES)..] {
-        let width = if whole { usize::MAX } else { 300 };
-        writeln!(out, "    {}", plain(line.chars().take(width).collect::<String>()))?;
+    for (label, command) in [("replay", replay), ("debug", debugger.as_deref())] {
+        command
+            .map_or(Ok(()), |command| writeln!(out, "  {DIM}{label}:{DIM:#} {}", plain(command)))?;
     }
-    match replay {
-        Some(command) => writeln!(out, "  {DIM}replay:{DIM:#} {}", plain(command)),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 pub fn write_transcript(out: &mut impl Write, lines: &[String], indent: &str) -> io::Result<()> {
@@ -136,6 +149,9 @@ pub fn write_transcript(out: &mut impl Write, lines: &[String], indent: &str) ->
         match line.split_at_checked(1) {
             Some((mark @ ("<" | ">"), text)) => {
                 writeln!(out, "{indent}{DIM}{mark}{DIM:#} {}", plain(text))?
+            }
+            Some(("#", text)) => {
+                writeln!(out, "{indent}{DIM}solver's stderr: {}{DIM:#}", plain(text))?
             }
             _ => writeln!(out, "{indent}{DIM}{}{DIM:#}", plain(line))?,
         }

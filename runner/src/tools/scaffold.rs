@@ -12,30 +12,77 @@ use crate::base::files::{self, At};
 /// inside, the folder builds wherever it is moved, with no network and no runner.
 const CORE: &str = "vendor/querent-core";
 
+/// Each file is a path and its text, which is stored under that path unless another is given.
+macro_rules! template {
+($($path:literal $(= $stored:literal)?),*) => { &[$(($path, template!(@text $($stored)? $path))),*] };
+(@text $stored:literal $($path:literal)?) => { include_str!(concat!("../../scaffold/", $stored)) };
+}
+
+type Template = &'static [(&'static str, &'static str)];
+
+const SHARED: Template = template!(
+    "samples/1.in",
+    "samples/1.interaction",
+    "statement.md",
+    "submissions/accepted/halve.c"
+);
 /// Two of them are stored under other names, or cargo and git would take them as meant for us.
-const TEMPLATE: [(&str, &str); 9] = [
-    (".gitignore", include_str!("../../scaffold/gitignore")),
-    ("Cargo.toml", include_str!("../../scaffold/Cargo.toml.in")),
-    ("problem.toml", include_str!("../../scaffold/problem.toml")),
-    ("samples/1.in", include_str!("../../scaffold/samples/1.in")),
-    ("samples/1.interaction", include_str!("../../scaffold/samples/1.interaction")),
-    ("src/lib.rs", include_str!("../../scaffold/src/lib.rs")),
-    ("statement.md", include_str!("../../scaffold/statement.md")),
-    ("submissions/accepted/halve.c", include_str!("../../scaffold/submissions/accepted/halve.c")),
-    ("tests/play.rs", include_str!("../../scaffold/tests/play.rs")),
-];
+const RUST: Template = template!(
+    ".gitignore" = "gitignore",
+    "Cargo.toml" = "Cargo.toml.in",
+    "problem.toml",
+    "src/lib.rs",
+    "tests/play.rs"
+);
+const PYTHON: Template = template!(
+    "problem.toml" = "programs.toml",
+    "judge.py" = "python/judge.py",
+    "gen.py" = "python/gen.py",
+    "validator.py" = "python/validator.py"
+);
+const CPP: Template = template!(
+    "problem.toml" = "programs.toml",
+    "judge.cpp" = "cpp/judge.cpp",
+    "gen.cpp" = "cpp/gen.cpp",
+    "validator.cpp" = "cpp/validator.cpp"
+);
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Tongue {
+    Rust,
+    Python,
+    Cpp,
+}
+
+impl Tongue {
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Rust => "rs",
+            Self::Python => "py",
+            Self::Cpp => "cpp",
+        }
+    }
+}
 
 /// Names that a crate cannot have, or that clash with one that it uses.
 const RESERVED: [&str; 9] =
     ["alloc", "core", "crate", "proc_macro", "querent_core", "self", "std", "super", "test"];
 
 /// Writes a working problem into `folder`, or nothing if any of its files is there already.
-pub fn write(folder: &Path, id: &str) -> Result<()> {
+pub fn write(folder: &Path, id: &str, tongue: Tongue) -> Result<()> {
+    let (code, core): (Template, &[_]) = match tongue {
+        Tongue::Rust => (RUST, &sources::FILES),
+        Tongue::Python => (PYTHON, &[]),
+        Tongue::Cpp => (CPP, &[]),
+    };
     let name = crate_name(id);
-    let fill = |text: &str| text.replace("{{id}}", id).replace("{{crate}}", &name);
-    let own = TEMPLATE.iter().map(|(path, text)| (folder.join(path), fill(text)));
-    let core =
-        sources::FILES.iter().map(|&(path, text)| (folder.join(CORE).join(path), text.into()));
+    let fill = |text: &str| {
+        text.replace("{{id}}", id)
+            .replace("{{crate}}", &name)
+            .replace("{{ending}}", tongue.ending())
+    };
+    let own = SHARED.iter().chain(code).map(|(path, text)| (folder.join(path), fill(text)));
+    let core = core.iter().map(|&(path, text)| (folder.join(CORE).join(path), text.into()));
     let all: Vec<(_, String)> = own.chain(core).collect();
     if let Some((path, _)) = all.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         let advice = "Nothing was written. Choose another id, or move that folder away.";

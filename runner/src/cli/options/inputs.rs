@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
+use super::Additions;
 use crate::Result;
 use crate::base::names::Unknown;
 use crate::base::words::count;
@@ -33,7 +34,7 @@ pub struct GeneratorArgs {
     /// Generate this many cases; in a sweep, at each point
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub cases: Option<u32>,
-    /// The generator [default: the problem's first]
+    /// One of the problem's generators, or a program such as 'gen.py {seed} {n}' [default: the problem's first]
     #[arg(long, value_name = "NAME")]
     pub generator: Option<String>,
     /// A parameter of the generator, such as n=100; or a sweep: n=1,2,8, n=1..20, n=10..100:10 or
@@ -102,6 +103,14 @@ impl GeneratorArgs {
 }
 
 impl InputArgs {
+    pub fn additions(&self) -> Additions<'_> {
+        Additions {
+            generators: self.generated.generator.as_slice(),
+            params: &self.generated.params,
+            has_files: !self.paths.is_empty(),
+        }
+    }
+
     /// With no arguments, the problem's suite. A generator makes `default_count` cases unless told.
     pub fn choose(&self, problem: &Problem, default_count: usize) -> Result<Chosen> {
         let (mut cases, secrets) = plan::from_paths(&self.paths, problem)?;

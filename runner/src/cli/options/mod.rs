@@ -7,7 +7,7 @@ mod saving;
 mod solvers;
 
 pub use inputs::{InputArgs, parse_param};
-pub use interactor::InteractorArgs;
+pub use interactor::{Additions, InteractorArgs};
 pub use output::OutputArgs;
 pub use saving::{SaveArgs, save_case};
 pub use solvers::SolverArgs;

@@ -15,7 +15,7 @@ use crate::run::{Heading, Scope};
 pub struct OutputArgs {
     /// Print JSON Lines: an object for each match, then one for each solver
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Show each match with its dialogue
     #[arg(long)]
     pub transcript: bool,

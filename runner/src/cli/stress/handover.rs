@@ -13,7 +13,6 @@ use crate::build::Solver;
 use crate::judge::{Call, Keep, Pool, Seat, Setup};
 use crate::model::{Case, Detail, Input, Played, Status, Test, choose};
 use crate::report::style;
-use crate::run::plan::Replay;
 use crate::tools::stress;
 use crate::{Result, cache};
 
@@ -34,11 +33,15 @@ impl Handover<'_> {
         let default_oracle = choose("oracle", &self.prepared.problem.oracles, None)?.0;
         let is_other_oracle = pool.setup().oracle != *default_oracle;
         let mut final_input = None;
-        if args.transcript || is_other_oracle {
-            let detail = if args.transcript { Detail::Whole } else { Detail::Failures };
-            let keep = Keep { detail, final_input: is_other_oracle };
+        let is_whole = args.transcript || args.solvers.programs.debug;
+        if is_whole || is_other_oracle {
+            let detail = if is_whole { Detail::Whole } else { Detail::Failures };
+            let keep = Keep { final_input: is_other_oracle, ..detail.into() };
             if let Some(again) = self.repeat(pool, test, keep, played)? {
-                (played.transcript, final_input) = (again.transcript, again.final_input);
+                (played.debugger, final_input) = (again.debugger, again.final_input);
+                if args.transcript {
+                    played.transcript = again.transcript;
+                }
             }
         }
         // A solver that makes random choices may have no trouble with the final input.
@@ -95,12 +98,22 @@ impl Handover<'_> {
         } else {
             origin.arguments()
         };
-        Replay::new(&self.args.problem, self.places, options.arguments())
+        self.args
+            .lone
+            .replay(self.args.problem.as_deref(), self.places, &options)
             .command(&self.solver.arguments, &case)
     }
 
     /// Tells of the tries that said nothing about the solver, and gives the status that they call for.
     pub fn tell_troubles(&self, search: &mut Search) -> Result<Status> {
+        if let Some((case, complaint)) = search.tally.complaint.clone()
+            && let Some(found) = search.settle_on(case, Played::default())?
+        {
+            let replay = self.replay(&found.origin, &self.cache(&found.text)?, false);
+            note!(
+                "a match was accepted, but a sanitizer complained:\n{complaint}\nreplay: {replay}"
+            );
+        }
         if search.tally.hiccups > 0 {
             note!(
                 "not counted: {} that no replay repeated, so the machine may have been busy",

@@ -9,15 +9,15 @@ use stress::report::SearchReport;
 use stress::{Bounds, Cost, Sampler, Search, Space};
 
 use self::handover::Handover;
-use super::options::{SolverArgs, parse_param};
+use super::options::{Additions, InteractorArgs, SolverArgs, parse_param};
 use crate::base::words::count;
 use crate::build::{Kind, Roster, Solver};
-use crate::model::{Problem, Status, fresh_seed};
+use crate::model::{Input, Judge, Problem, Status, fresh_seed};
 use crate::report::style::{self, BOLD, plain};
 use crate::run::plan::sweep::Values;
 use crate::run::{Options, Prepared, ResourceArgs, RuleArgs, plan};
 use crate::tools::stress;
-use crate::{Result, formats, process};
+use crate::{Result, process};
 
 /// Find a small input on which a solver fails, or the one that costs it most
 ///
@@ -26,6 +26,7 @@ use crate::{Result, formats, process};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  runner stress --interactor judge.py --generator gen.py sol.cpp
   runner stress lcs sol.cpp --save small.in
   runner stress lcs sol.cpp --input tests/37.in
   runner stress lcs sol.cpp --worst --time 30
@@ -33,7 +34,11 @@ Examples:
 Exit status: 1 if it found a failure, 0 if it did not, 2 if it could not judge.")]
 pub struct Args {
     /// A problem's id, or the path of its folder or package
-    problem: String,
+    #[arg(required_unless_present = "interactor")]
+    problem: Option<PathBuf>,
+    /// Search again whenever the solver, an input or a program of the judge's is saved
+    #[arg(long)]
+    watch: bool,
     /// Climb toward the input that costs the most queries, or with --worst=cpu the most CPU time
     #[arg(long, value_name = "COST", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "queries")]
@@ -60,7 +65,7 @@ pub struct Args {
     /// Start with this file, or the *.in in this folder (repeatable)
     #[arg(long = "input", value_name = "PATH", help_heading = "Inputs")]
     paths: Vec<PathBuf>,
-    /// Use only this generator (repeatable)
+    /// Use only this generator: one of the problem's, or a program such as 'gen.py {seed} {n}' (repeatable)
     #[arg(long = "generator", value_name = "NAME", help_heading = "Inputs")]
     generators: Vec<String>,
     /// Keep a parameter to these values, such as k=2, n=1..50 or n=2,4,8 (repeatable)
@@ -73,6 +78,8 @@ pub struct Args {
     rules: RuleArgs,
     #[command(flatten)]
     resources: ResourceArgs,
+    #[command(flatten)]
+    lone: InteractorArgs,
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {
@@ -83,15 +90,32 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
         .ok_or("write a number of seconds above 0, up to a year".into())
 }
 
-pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
+pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
+    let additions = Additions {
+        generators: &args.generators,
+        params: &args.params,
+        has_files: !args.paths.is_empty(),
+    };
     let problem =
-        formats::find_apart_from(args.problem.as_ref(), places, &args.solvers.solver_paths)?;
+        args.lone.open(&mut args.problem, &mut args.solvers.solver_paths, places, &additions)?;
+    if let Judge::Person = problem.judge {
+        bail!("a person cannot judge thousands of matches\nUse `runner play`.");
+    }
+    if args.watch {
+        return super::watch::run(&problem, &args.solvers, &args.paths, args.seed.is_none());
+    }
+    args.rules.count_queries |=
+        matches!(&problem.judge, Judge::Programs(jury) if !jury.protocol.counts_queries);
+    let args = &args;
     let space = Space::new(&problem, &args.generators, &args.params)?;
     let strategies = args.strategies(&problem)?;
     let (given, secrets) = plan::from_paths(&args.paths, &problem)?;
     let suite = if space.is_narrowed { Vec::new() } else { problem.suite()?.to_vec() };
     match (space.generators.len(), given.len() + suite.len()) {
-        (0, 0) => bail!("this problem has no generator and no suite\nGive --input PATH."),
+        (0, 0) => bail!(
+            "this problem has no generator and no suite\nGive --generator FILE or --input PATH."
+        ),
+        (0, _) if suite.iter().any(|case| case.test.input == Input::Absent) => {}
         (0, tests) => note!(
             "this problem has no generator, so there are only {} to try",
             count(tests, "test")
@@ -107,9 +131,6 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     }
     let (limits, jobs, mut pool) =
         (prepared.setup.limits.clone(), prepared.jobs(), prepared.pool()?);
-    if args.worst == Some(Cost::Queries) && !pool.abilities().counts_queries {
-        bail!("this problem's queries are not counted\nUse --worst=cpu.");
-    }
     plan::screen(given.iter().chain(&suite), &mut pool)?;
     prepared.hide(secrets);
     let solver = only_solver(strategies, args.solvers.build(&prepared)?)?;
@@ -157,7 +178,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     out.flush()?;
     let unjudged = handover.tell_troubles(&mut search)?;
     saving.transpose()?;
-    Ok(if failure.is_some() { Status::Rejected } else { unjudged })
+    Ok(failure.map_or(unjudged, |failure| failure.found.played.verdict.status()))
 }
 
 impl Args {

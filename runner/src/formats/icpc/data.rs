@@ -41,13 +41,13 @@ pub fn read(package: &mut Package, kind: &Kind) -> Result<()> {
         // These are in languages of their own, and need a tool that we do not have.
         match ["ctd", "viva"].contains(&files::extension(&path)) {
             true => package.problem.remarks.push(format!("{name} was not run: it is no program")),
-            false => drop(package.jury.validators.insert(name, tool(path))),
+            false => drop(package.problem.validation.validators.insert(name, tool(path))),
         }
     }
     let data = package.root.folder.join("data");
     let top = group(package, kind, &data, "", &Yaml::default())?;
     // An invalid input may be one that only a validator that is not run rejects.
-    if package.jury.validators.len() < validators.concat().len() {
+    if package.problem.validation.validators.len() < validators.concat().len() {
         package.problem.invalid.clear();
     }
     if !package.cases.iter().any(|case| case.name.starts_with("secret/")) {
@@ -163,7 +163,8 @@ fn terms(package: &Package, kind: &Kind, input: &PathBuf, group: &Yaml) -> Resul
         let own = arguments(&settings, "input_validator_args", &validator.path)?;
         Ok((name.clone(), [own, solver_args.clone()].concat()))
     };
-    let validator_args = package.jury.validators.iter().map(of_validator).collect::<Result<_>>()?;
+    let validator_args =
+        package.problem.validation.validators.iter().map(of_validator).collect::<Result<_>>()?;
     let own_args =
         arguments(&settings, "output_validator_args", &package.jury.interactors[0].path)?;
     let interactor_args = [package.problem.terms.interactor_args.clone(), own_args].concat();

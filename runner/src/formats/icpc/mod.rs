@@ -74,11 +74,8 @@ pub fn read(root: Root) -> Result<Package> {
     let mebibytes = |key| given.positive(key).map(|size| size.map(|size| size.ceil() as u64));
     let passes = given.positive("validation_passes")?.unwrap_or(2.0) as u32;
     let passes = Passes::UpTo(if has("multi-pass") { passes } else { 1 });
-    let (mut jury, usual) =
+    let (jury, usual) =
         (Jury::new(interactor(&root)?, Convention::Kattis, passes), Limits::of_jury());
-    jury.protocol.valid_codes = vec![42];
-    jury.protocol.limits.time = given.positive("validation_time")?.unwrap_or(usual.time);
-    jury.protocol.limits.memory = mebibytes("validation_memory")?.unwrap_or(usual.memory);
     let time = given
         .positive("time_limit")?
         .map_or_else(|| domjudge_time(&root), |time| Ok(Some(time)))?;
@@ -88,6 +85,9 @@ pub fn read(root: Root) -> Result<Package> {
 
     let args = yaml.words("validator_flags")?.unwrap_or_default();
     let mut package = Package::new(&format!("ICPC {name}"), root, jury, limits, args);
+    package.problem.validation.valid_codes = vec![42];
+    package.problem.jury_limits.time = given.positive("validation_time")?.unwrap_or(usual.time);
+    package.problem.jury_limits.memory = mebibytes("validation_memory")?.unwrap_or(usual.memory);
     package.problem.timing = match (time, version) {
         (Some(_), _) => Timing::Given,
         (None, Version::Legacy) => {

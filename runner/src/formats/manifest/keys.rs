@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::base::names::{self, Unknown};
-use crate::model::{Generator, Limits, Param, Params, Plugin};
+use crate::model::{Convention, Generator, Limits, Param, Params, Plugin, SEED, placeholders};
 
 pub const FILE: &str = "problem.toml";
 pub const FORMAT: u32 = 1;
@@ -18,28 +18,79 @@ pub struct Manifest {
     pub format: u32,
     pub id: String,
     pub title: String,
-    pub plugin: Plugin,
+    pub plugin: Option<Plugin>,
+    #[serde(default)]
+    pub programs: Programs,
     pub limits: Limits,
     #[serde(default)]
     pub params: IndexMap<String, Param>,
-    pub oracles: IndexMap<String, String>,
+    pub oracles: IndexMap<String, Part>,
     #[serde(default)]
     pub strategies: IndexMap<String, String>,
     #[serde(default)]
-    pub generators: IndexMap<String, GeneratorKeys>,
+    pub generators: IndexMap<String, Part>,
     #[serde(default, rename = "group")]
     pub groups: Vec<GroupKeys>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+/// What holds for the problem's programs, and those that have no table of their own.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Programs {
+    pub convention: Option<Convention>,
+    pub validator: Option<String>,
+    pub checker: Option<String>,
+    pub query_mark: Option<String>,
+    pub passes: Option<u32>,
+    pub time: Option<f64>,
+    pub memory: Option<u64>,
+}
+
+/// An oracle or a generator.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(from = "PartKeys")]
+pub struct Part {
+    pub about: String,
+    pub params: Option<Vec<String>>,
+    pub program: Option<String>,
+}
+
+#[derive(Deserialize)]
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "a description, or a table with `about` and `params`"
+    expecting = "a description, or a table with `about`, `params` or `program`"
 )]
-pub enum GeneratorKeys {
+enum PartKeys {
     Plain(String),
-    WithParams { about: String, params: Vec<String> },
+    Table {
+        #[serde(default)]
+        about: String,
+        params: Option<Vec<String>>,
+        program: Option<String>,
+    },
+}
+
+impl From<PartKeys> for Part {
+    fn from(keys: PartKeys) -> Self {
+        match keys {
+            PartKeys::Plain(about) => Self { about, ..Self::default() },
+            PartKeys::Table { about, params, program } => Self { about, params, program },
+        }
+    }
+}
+
+impl Part {
+    /// The parameters that it names; `None` for all.
+    pub(super) fn taken(&self) -> Option<Vec<String>> {
+        let named = |command: &String| {
+            placeholders(std::slice::from_ref(command))
+                .filter(|&name| name != SEED)
+                .map(String::from)
+                .collect()
+        };
+        self.program.as_ref().map(named).or(self.params.clone())
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -88,18 +139,13 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// A generator, with the parameters that it takes.
+    /// A generator, with the parameters that it takes but without its program.
     pub(super) fn generator(&self, name: &str) -> Result<Generator, Unknown> {
         let unknown = || Unknown::new("generator", name, self.generators.keys());
-        let mut params = self.params.clone();
-        let about = match self.generators.get(name).ok_or_else(unknown)? {
-            GeneratorKeys::Plain(about) => about,
-            GeneratorKeys::WithParams { about, params: taken } => {
-                params.retain(|name, _| taken.contains(name));
-                about
-            }
-        };
-        Ok(Generator { about: about.clone(), params })
+        let (part, mut params) =
+            (self.generators.get(name).ok_or_else(unknown)?, self.params.clone());
+        part.taken().inspect(|taken| params.retain(|name, _| taken.contains(name)));
+        Ok(Generator { about: part.about.clone(), params, program: None })
     }
 }
 

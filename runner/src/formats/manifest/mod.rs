@@ -1,10 +1,12 @@
 //! Our own format, a folder with a `problem.toml`; see `docs/manifest.md`.
 
 mod keys;
+mod programs;
 mod suite;
 mod validate;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use keys::{FILE, Manifest, check_name};
 
@@ -13,7 +15,7 @@ use crate::Result;
 use crate::base::files::{self, At};
 use crate::base::words;
 use crate::model::scoring::SAMPLE;
-use crate::model::{Expectation, Folder, Group, Judge, Problem, Rule, Sample, Submission, Tool};
+use crate::model::{Expectation, Folder, Group, Problem, Rule, Sample, Submission, Tool};
 
 pub const SUBMISSIONS: &str = "submissions";
 const STATEMENT: &str = "statement.md";
@@ -31,8 +33,10 @@ impl Manifest {
         };
         let suite = suite::read(&self, &folder, &inputs).map_err(|error| error.to_string());
         let files = suite.iter().flatten().filter_map(|case| case.test.file().cloned());
-        let generators =
-            self.generators.keys().map(|name| Ok((name.clone(), self.generator(name)?)));
+        let in_manifest = |error| format!("{folder}/{FILE}: {error}");
+        let (judge, generators, validation) =
+            self.parts(folder.on_disk().unwrap_or("".as_ref())).map_err(in_manifest)?;
+        let terms = Arc::new(self.terms());
         let scored = self.groups.iter().filter(|group| group.points > 0.0).map(|group| Group {
             whole_points: group.whole_points,
             ..Group::new(&group.name, group.points, Rule::share())
@@ -40,7 +44,11 @@ impl Manifest {
         let mut problem = Problem {
             format: format!("manifest {}", self.format),
             secrets: folder.on_disk().map(PathBuf::from).into_iter().chain(files).collect(),
-            generators: generators.collect::<Result<_>>()?,
+            generators,
+            validation,
+            terms,
+            jury_limits: self.programs.limits(),
+            query_mark: self.programs.query_mark,
             groups: self.groups.iter().map(|it| (it.name.clone(), it.about.clone())).collect(),
             scoring: Vec::from_iter(scored).into(),
             statement: Vec::from_iter(
@@ -48,11 +56,11 @@ impl Manifest {
             ),
             submissions: submissions(&folder).map_err(|error| error.to_string()),
             title: self.title,
-            oracles: self.oracles,
+            oracles: self.oracles.into_iter().map(|(name, part)| (name, part.about)).collect(),
             strategies: self.strategies,
             suite,
             is_strict: true,
-            ..Problem::new(&self.id, folder, self.limits, Judge::Plugin(self.plugin))
+            ..Problem::new(&self.id, folder, self.limits, judge)
         };
         if problem.groups.is_empty() {
             problem

@@ -34,7 +34,7 @@ pub(super) fn read(manifest: &Manifest, folder: &Folder, samples: &[PathBuf]) ->
             }
         }
     }
-    let (mut names, terms) = (HashSet::new(), Arc::default());
+    let (mut names, terms) = (HashSet::new(), Arc::new(manifest.terms()));
     if let Some((name, _)) = inputs.iter().find(|(name, _)| !names.insert(name)) {
         bail!("{folder}: two cases are named {name}\nRename one.");
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use toml::de::{DeTable, DeValue};
 
-use super::keys::{Entry, GeneratorKeys, GroupKeys, Manifest, check_name};
+use super::keys::{Entry, GroupKeys, Manifest, Programs, check_name};
 use crate::base::names::{self, Unknown};
 use crate::model::{MEBIBYTES, Params, SECONDS};
 
@@ -35,7 +35,10 @@ fn require(holds: bool, keys: &[&str], message: impl ToString) -> Checked {
 fn check(manifest: &Manifest) -> Checked {
     let Manifest { id, plugin, limits, params, oracles, strategies, generators, .. } = manifest;
     check_name(id).map_err(|error| flaw(&["id"], error))?;
-    check_name(&plugin.name).map_err(|error| flaw(&["plugin", "name"], error))?;
+    if let Some(plugin) = plugin {
+        check_name(&plugin.name).map_err(|error| flaw(&["plugin", "name"], error))?;
+    }
+    check_programs(manifest)?;
     limits.check().map_err(|error| match SECONDS.contains(&limits.time) {
         false => flaw(&["limits", "time"], error),
         true if MEBIBYTES.contains(&limits.memory) => flaw(&["limits", "output"], error),
@@ -55,7 +58,7 @@ fn check(manifest: &Manifest) -> Checked {
         require(!has_empty_name, &[table, ""], "a name must not be empty")?;
     }
     for (generator, described) in generators {
-        let GeneratorKeys::WithParams { params: taken, .. } = described else { continue };
+        let Some(taken) = described.taken() else { continue };
         if let Some(index) = taken.iter().position(|name| !params.contains_key(name)) {
             let unknown = Unknown::new("parameter", &taken[index], params.keys());
             return Err(flaw(&["generators", generator, "params", &index.to_string()], unknown));
@@ -68,6 +71,42 @@ fn check(manifest: &Manifest) -> Checked {
         checked.and(check_group(manifest, group)).map_err(|flaw| flaw.below("group", index))?;
     }
     Ok(())
+}
+
+/// The oracles are all a plugin's or all programs, and only a plugin has strategies.
+fn check_programs(manifest: &Manifest) -> Checked {
+    let Manifest { plugin, programs, oracles, generators, strategies, .. } = manifest;
+    let lacks = "with no [plugin], this needs a program, as in { program = \"judge.py\" }";
+    for (name, oracle) in oracles {
+        let message = if plugin.is_some() { "a plugin's oracle has no `program`" } else { lacks };
+        require(oracle.program.is_some() == plugin.is_none(), &["oracles", name], message)?;
+        require(oracle.params.is_none(), &["oracles", name], "an oracle has no `params`")?;
+    }
+    for (name, generator) in generators {
+        require(
+            generator.program.is_some() || plugin.is_some(),
+            &["generators", name],
+            lacks.replace("judge", "gen"),
+        )?;
+        let message =
+            "a program takes the parameters that its command names, so leave out `params`";
+        require(
+            generator.program.is_none() || generator.params.is_none(),
+            &["generators", name],
+            message,
+        )?;
+    }
+    let message = "only a plugin has strategies. Put a solution in submissions/accepted/";
+    require(plugin.is_some() || strategies.is_empty(), &["strategies"], message)?;
+    let Programs { convention, checker, query_mark, passes, .. } = programs;
+    let is_for_interactors =
+        convention.is_some() || checker.is_some() || query_mark.is_some() || passes.is_some();
+    require(
+        plugin.is_none() || !is_for_interactors,
+        &["programs"],
+        "a plugin has no interactor for these keys to be about",
+    )?;
+    programs.limits().check().map_err(|error| flaw(&["programs"], error))
 }
 
 fn check_group(manifest: &Manifest, group: &GroupKeys) -> Checked {

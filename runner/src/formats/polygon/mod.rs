@@ -47,6 +47,19 @@ pub fn read(root: Root) -> Result<Package> {
     }
     package.problem.amendments = amendments(problem)?;
     package.problem.submissions = submissions(problem).map_err(|error| error.to_string());
+    package.problem.validation.valid_codes = vec![0];
+    for validator in problem
+        .all("assets/validators/validator")
+        .into_iter()
+        .chain(problem.first("assets/validator"))
+    {
+        let tool = validator.tool()?;
+        package
+            .problem
+            .validation
+            .validators
+            .insert(root.shown(&tool.path).display().to_string(), tool);
+    }
     testset::read(&mut package, problem, testset)?;
     statement(&mut package, problem)?;
     let title = in_english(problem.all("names/name")).map(|name| name.attribute("value").into());
@@ -95,17 +108,7 @@ fn jury(problem: Element) -> Result<Jury<Tool>> {
     if let Some(lost) = checker.iter().chain([&interactor]).find(|tool| !tool.path.is_file()) {
         return Err(problem.root.missing(&lost.path));
     }
-    let mut jury = Jury { checker, ..Jury::new(interactor, Convention::Testlib, passes) };
-    jury.protocol.valid_codes = vec![0];
-    for validator in problem
-        .all("assets/validators/validator")
-        .into_iter()
-        .chain(problem.first("assets/validator"))
-    {
-        let tool = validator.tool()?;
-        jury.validators.insert(problem.root.shown(&tool.path).display().to_string(), tool);
-    }
-    Ok(jury)
+    Ok(Jury { checker, ..Jury::new(interactor, Convention::Testlib, passes) })
 }
 
 /// A resource is for the jury's programs, unless it says that it is for solutions.

@@ -61,8 +61,13 @@ pub fn read(package: &mut Package, problem: Element, testset: Element) -> Result
         if !test.attribute("group").is_empty() {
             args.extend(["--group".into(), test.attribute("group").into()]);
         }
-        let validator_args =
-            package.jury.validators.keys().map(|it| (it.clone(), args.clone())).collect();
+        let validator_args = package
+            .problem
+            .validation
+            .validators
+            .keys()
+            .map(|it| (it.clone(), args.clone()))
+            .collect();
         let terms = Terms {
             answer: Some(answer),
             validator_args,

@@ -87,7 +87,7 @@ impl Host for Arena<'_, '_> {
     fn emit(&mut self, topic: Topic, bytes: &[u8]) {
         match topic {
             Topic::Input => self.final_input = Some(String::from_utf8_lossy(bytes).into()),
-            _ => self.players.scribe.note(topic, bytes),
+            _ => self.players.minutes.note(topic, bytes),
         }
     }
 }

@@ -16,7 +16,7 @@ use super::players::Players;
 use super::{Abilities, Halt, Setup, verdict};
 use crate::Result;
 use crate::build::plugin::Location;
-use crate::model::{Detail, Played, Recipe, Recording, Stream, Tape, Terms, Test, milliseconds};
+use crate::model::{Detail, Played, Recipe, Recording, Stream, Tape, Test, milliseconds};
 use crate::process::{Player, WorkerStatus, own_cpu_time};
 use hosts::{Arena, Desk};
 
@@ -35,8 +35,7 @@ impl<'a> PluginBackend<'a> {
         let (backend, mut host) =
             (Self { library: location.load()?, setup, status }, Desk::default());
         backend.make(&Request::new(Operation::Describe), &mut host)?;
-        let abilities =
-            Abilities { validates: true, rewrites: true, counts_queries: true, ..host.names };
+        let abilities = Abilities { validates: true, rewrites: true, ..host.names };
         Ok((Box::new(backend), abilities))
     }
 
@@ -135,7 +134,7 @@ impl Backend for PluginBackend<'_> {
         })
     }
 
-    fn validate(&mut self, _: &Terms, input: &[u8]) -> Result<Vec<u8>, Halt> {
+    fn validate(&mut self, input: &[u8]) -> Result<Vec<u8>, Halt> {
         let mut host = Desk::default();
         self.make(&Request { input, ..Request::new(Operation::Validate) }, &mut host)?;
         Ok(host.input)

@@ -3,16 +3,28 @@
 use querent_core::host::{Outcome, Status};
 use querent_core::text::excerpt;
 
-use super::folder::MatchFolder;
 use crate::base::words;
 use crate::build::mishap;
+use crate::judge::folder::MatchFolder;
 use crate::model::scoring::exceeds;
-use crate::model::{Convention, Input, Test, TestScore};
+use crate::model::{Convention, Input, Test, TestScore, placeholders};
 use crate::process::{Caps, Ending, Exit};
 
 const MESSAGE_BYTES: usize = 2000;
+pub(super) const TRACEBACK: &str = "Traceback (most recent call last):";
+
 /// Python and the JVM exit with 1 after an uncaught exception, which must not pass for a rejection.
-const CRASH_SIGNS: [&str; 2] = ["Traceback (most recent call last):", "Exception in thread \""];
+pub(super) fn has_crashed(ending: &Ending) -> bool {
+    match ending.exit {
+        Exit::Code(code) => {
+            code == 1
+                && [TRACEBACK, "Exception in thread \""]
+                    .iter()
+                    .any(|sign| ending.stderr.contains(sign))
+        }
+        exit => exit != Exit::Stopped && !exit.is_kill(),
+    }
+}
 
 /// What an interactor or a checker made of one pass.
 pub(super) struct Ruling {
@@ -23,14 +35,34 @@ pub(super) struct Ruling {
 }
 
 impl Convention {
-    pub(super) fn arguments(self, folder: &MatchFolder, test: &Test) -> Vec<String> {
+    /// A program's `own` stand in place of the convention's if they have placeholders, and else follow them.
+    pub(super) fn arguments(
+        self,
+        own: &[String],
+        folder: &MatchFolder,
+        test: &Test,
+    ) -> Vec<String> {
+        let path = |name: &str| match name {
+            "input" => Some(folder.input()),
+            "answer" => Some(folder.answer()),
+            "output" => Some(folder.output()),
+            "feedback" => Some(folder.feedback("")),
+            "solver" => Some(folder.stub()),
+            _ => None,
+        };
+        if placeholders(own).next().is_some() {
+            return own
+                .iter()
+                .map(|arg| words::fill(arg, |name| path(name).map(words::word)))
+                .collect();
+        }
         let paths = match self {
             Self::Testlib => vec![folder.input(), folder.output(), folder.answer()],
             Self::Kattis => vec![folder.input(), folder.answer(), folder.feedback("")],
             Self::Plain if test.input == Input::Absent => Vec::new(),
             Self::Plain => vec![folder.input()],
         };
-        paths.iter().map(words::word).collect()
+        paths.iter().map(words::word).chain(own.to_vec()).collect()
     }
 
     /// The error is the program's own failure, worded to follow its name.
@@ -58,9 +90,9 @@ impl Convention {
             return Err(failure(&mishap(ending, caps)));
         };
         let line = |start| stderr.lines().rev().find_map(|line| line.strip_prefix(start));
-        let crashed = code == 1 && CRASH_SIGNS.iter().any(|sign| stderr.contains(sign));
+
         let (accepted, points) = match (self, code) {
-            _ if crashed => return Err(failure("crashed")),
+            _ if has_crashed(ending) => return Err(failure("crashed")),
             // Its exit code may be any, that of success too.
             (Self::Testlib, _) if line("partially correct (").is_some() => {
                 return Err(failure(
@@ -96,6 +128,14 @@ impl Convention {
     }
 }
 
+/// Whether a testing tool's line says that the solver failed.
+pub(super) fn is_rejection(line: &str) -> bool {
+    let start = line.trim_start().chars().take(20).collect::<String>().to_lowercase();
+    ["error:", "error ", "wrong answer", "incorrect", "failed"]
+        .iter()
+        .any(|sign| start.starts_with(sign))
+}
+
 /// The start and the end of a long text: a verdict may be at either.
 fn shorten(text: &str) -> String {
     if text.len() <= MESSAGE_BYTES {
@@ -107,6 +147,28 @@ fn shorten(text: &str) -> String {
 }
 
 impl Ruling {
+    pub fn rejection(message: &str) -> Self {
+        Self { accepted: false, message: shorten(message), points: None, share: None }
+    }
+
+    /// Many tools exit with 0 whatever happened. AtCoder's give 0 points to what they reject.
+    pub fn of_tool(self) -> Self {
+        if self.message.lines().any(is_rejection) {
+            return Self::rejection(&self.message);
+        }
+        let score = self
+            .message
+            .lines()
+            .rev()
+            .find_map(|line| line.strip_prefix("Score = ")?.trim().parse::<f64>().ok());
+        match score.filter(|score| self.accepted && score.is_finite()) {
+            Some(points) => {
+                Self { accepted: points != 0.0, points: (points != 0.0).then_some(points), ..self }
+            }
+            None => self,
+        }
+    }
+
     /// The error is worded to follow the program's name.
     pub fn outcome(self, worth: TestScore) -> Result<Outcome, String> {
         let is_strict = !matches!(worth, TestScore::One | TestScore::Open { .. });

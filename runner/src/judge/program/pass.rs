@@ -1,24 +1,23 @@
 //! One run of the solver against the interactor, and what follows from it.
 
 use std::borrow::Cow;
-use std::time::Duration;
 
 use querent_core::host::{Outcome, Status, Topic};
 
 use super::ProgramBackend;
 use super::convention::Ruling;
+use super::interactor::{OUTPUT_MIB, PATIENCE, Parting};
 use super::wiring::Wiring;
 use crate::Result;
 use crate::base::files;
+use crate::base::words::escape_lines;
 use crate::build::Program;
+use crate::judge::listener::Listener;
 use crate::judge::players::Players;
+use crate::judge::verdict;
 use crate::model::{Convention, Passes, Played, Terms, Test, Verdict};
-use crate::process::{Ends, Keeper, Launch, Player, Relay, Session, Stall};
+use crate::process::Launch;
 
-/// The most that an interactor may send in one pass.
-const OUTPUT_MIB: u64 = 256;
-/// How long it may sleep without reading while the solver waits, however much CPU time it may use.
-const PATIENCE: Duration = Duration::from_secs(10);
 const UNFINISHED: &str = "the interactor was waiting for more";
 
 /// What follows a pass.
@@ -34,11 +33,10 @@ pub(super) struct Match<'a, 'p> {
     /// That of the first pass.
     pub input: &'a [u8],
     pub players: &'a mut Players<'p>,
-    wiring: Wiring,
+    pub wiring: Wiring,
     pub pass: u32,
-    /// How often the solver has been heard: in all, and before this pass.
+    /// How often the solver has been heard.
     pub turns: u64,
-    earlier_turns: u64,
 }
 
 impl<'a, 'p> Match<'a, 'p> {
@@ -48,12 +46,12 @@ impl<'a, 'p> Match<'a, 'p> {
         wiring: Wiring,
         players: &'a mut Players<'p>,
     ) -> Self {
-        Self { test, input, players, wiring, pass: 1, turns: 0, earlier_turns: 0 }
+        Self { test, input, players, wiring, pass: 1, turns: 0 }
     }
 
     pub fn next_pass(&mut self) {
-        (self.pass, self.earlier_turns) = (self.pass + 1, self.turns);
-        self.players.scribe.next_pass();
+        self.pass += 1;
+        self.players.minutes.next_pass();
     }
 }
 
@@ -72,24 +70,30 @@ impl ProgramBackend<'_> {
         let is_plain =
             game.pass == 2 && self.protocol.passes == Passes::Twice { interactive: false };
         let traffic_before = self.traffic(game.wiring)?;
-        let (mut solver, ruling) = if is_plain {
+        let mut listener = Listener::new(self.setup);
+        let (mut solver, Parting { ruling, stderr, has_crashed }) = if is_plain {
             let mut solver = game.players.start(launch.as_deref(), None)?;
-            game.players.scribe.hear(Topic::JudgeSaid, input);
+            game.players.minutes.hear(Topic::JudgeSaid, input);
             solver.pipes().write(input);
             solver.pipes().close();
-            (solver, Ok(None))
+            (solver, Parting { ruling: Ok(None), stderr: String::new(), has_crashed: false })
         } else {
-            let (solver, judge) = self.converse(game, launch.as_deref())?;
-            (solver, self.ruling(judge)?)
+            self.converse(game, launch.as_deref(), &mut listener)?
         };
+        let over_limit = listener.queries.rejection().filter(|_| matches!(ruling, Ok(None)));
+        let line_unknown = over_limit.is_none();
         let (mut most_bytes, mut output) =
             (self.traffic(game.wiring)? - traffic_before, Vec::new());
-        let goes_well =
-            ruling.as_ref().is_ok_and(|it| it.as_ref().is_none_or(|ruling| ruling.accepted));
+        let goes_well = over_limit.is_none()
+            && ruling.as_ref().is_ok_and(|it| it.as_ref().is_none_or(|ruling| ruling.accepted));
         if goes_well {
-            game.players.drain(&mut solver, |scribe, bytes| {
-                scribe.hear(Topic::SolverSaid, bytes);
-                (game.turns, most_bytes) = (game.turns + 1, most_bytes + bytes.len() as u64);
+            game.players.drain(&mut solver, |minutes, bytes| {
+                if minutes.has_stderr() {
+                    minutes.write_stderr();
+                }
+                minutes.hear(Topic::SolverSaid, bytes);
+                (listener.turns, most_bytes) =
+                    (listener.turns + 1, most_bytes + bytes.len() as u64);
                 output.extend(is_plain.then_some(bytes).into_iter().flatten());
             })?;
         }
@@ -97,7 +101,9 @@ impl ProgramBackend<'_> {
         let next = match ruling {
             Err(failure) => Next::End(failed("interactor", &failure)),
             Ok(Some(ruling)) if !ruling.accepted => self.follow(ruling, game)?,
-            Ok(None) if !is_plain => Next::End(Outcome::new(Status::Unfinished, UNFINISHED)),
+            Ok(None) if !is_plain => {
+                Next::End(over_limit.unwrap_or(Outcome::new(Status::Unfinished, UNFINISHED)))
+            }
             // No checker is asked about the output of a solver that has failed.
             Ok(_) if exited.has_failed() => {
                 let state =
@@ -115,43 +121,33 @@ impl ProgramBackend<'_> {
             Next::Pass(input) => (Outcome::new(Status::Done, ""), Some(input)),
         };
         // The rules ask only whether it has made a query, to word their advice.
-        let played = game
-            .players
-            .verdict(&Outcome { queries: game.turns - game.earlier_turns, ..outcome }, &exited);
+        let mut played =
+            game.players.verdict(&Outcome { queries: listener.turns, ..outcome }, &exited);
+        game.turns += listener.turns;
+        if played.verdict == Verdict::Idle && !is_plain {
+            verdict::doubt_interactor(
+                &mut played,
+                listener.solver_spoke_last,
+                listener.judge_spoke,
+            );
+        }
+        let stderr = escape_lines(stderr.trim());
+        let played = Played {
+            judge_stderr: if played.message.contains(stderr.lines().last().unwrap_or_default()) {
+                String::new()
+            } else {
+                stderr
+            },
+            judge_crashed: has_crashed,
+            line_unknown: line_unknown && played.verdict == Verdict::Wa,
+            queries: None,
+            ..played
+        };
+        let played = if self.protocol.counts_queries { listener.counted(played) } else { played };
         let may_have_flooded = most_bytes > self.setup.limits.output.min(OUTPUT_MIB) << 20;
         match game.wiring == Wiring::Joined && may_have_flooded && played.verdict == Verdict::Ac {
             true => Err("the solver may have passed its output limit".into()),
             false => Ok((played, next)),
-        }
-    }
-
-    /// Starts the solver and the interactor, and gives them back when the interactor has ended.
-    fn converse(&mut self, game: &mut Match, launch: Option<&Launch>) -> Result<(Player, Player)> {
-        let (solvers, judges) = match game.wiring {
-            Wiring::Relayed => (None, Ends::to_us()?),
-            Wiring::Joined => Ends::joined().map(|[solvers, judges]| (Some(solvers), judges))?,
-        };
-        let mut judge = self.start_interactor(game, judges)?;
-        let mut solver = game.players.start(launch, solvers)?;
-        let Players { starter, scribe, .. } = &mut *game.players;
-        let relay = Relay::new(&mut solver, &mut judge, &mut starter.placement);
-        match game.wiring {
-            Wiring::Joined => relay.watch()?,
-            Wiring::Relayed => relay.run(|speaker, bytes| {
-                game.turns += u64::from(speaker == Topic::SolverSaid && !bytes.is_empty());
-                scribe.hear(speaker, bytes)
-            })?,
-        }
-        Ok((solver, judge))
-    }
-
-    /// A running total that covers all the bytes that interactors have exchanged unseen.
-    fn traffic(&self, wiring: Wiring) -> Result<u64> {
-        match wiring {
-            Wiring::Relayed => Ok(0),
-            Wiring::Joined => {
-                Ok(self.keeper.as_ref().and_then(Keeper::traffic).ok_or("bytes are not counted")?)
-            }
         }
     }
 
@@ -165,31 +161,6 @@ impl ProgramBackend<'_> {
             launch.to_mut().folder = Some(self.folder.furnished(build, terms.files.as_deref())?);
         }
         Ok(launch)
-    }
-
-    fn start_interactor(&mut self, game: &mut Match, ends: Ends) -> Result<Player> {
-        let args = self.protocol.convention.arguments(&self.folder, game.test).into_iter();
-        let launch = self
-            .folder
-            .launch(&self.interactor.launch, args.chain(game.test.terms.interactor_args.clone()));
-        let (keeper, home) = (self.keeper()?, game.players.starter.placement.hold());
-        let patience = launch.caps.cpu.min(PATIENCE);
-        Ok(Player::Program(
-            Session::start(keeper, &launch, ends, home, patience, OUTPUT_MIB << 20)?.into(),
-        ))
-    }
-
-    /// What the interactor said; `None` if it was left waiting. The inner error is its own failure.
-    fn ruling(&mut self, judge: Player) -> Result<Result<Option<Ruling>, String>> {
-        let Player::Program(judge) = judge else { return Ok(Ok(None)) };
-        let (conduct, keeper) = judge.finish(None)?;
-        self.keeper = Some(keeper);
-        let (launch, convention) = (&self.interactor.launch, self.protocol.convention);
-        Ok(match conduct.stall {
-            Some(Stall::Idle) if conduct.ending.breach.is_none() => Ok(None),
-            Some(Stall::Flooded) => Err(format!("wrote more than {OUTPUT_MIB} MiB")),
-            _ => convention.ruling(&conduct.ending, launch.caps, &self.folder).map(Some),
-        })
     }
 
     fn follow(&mut self, ruling: Ruling, game: &Match) -> Result<Next> {
@@ -240,12 +211,13 @@ impl ProgramBackend<'_> {
         if self.folder.output().symlink_metadata().is_err() {
             self.folder.put(&self.folder.output(), b"")?;
         }
-        let launch = self
-            .folder
-            .launch(&checker.launch, Convention::Testlib.arguments(&self.folder, game.test));
-        let mut keeper = self.keeper()?;
+        let launch = self.folder.launch(
+            &checker.launch,
+            Convention::Testlib.arguments(&checker.args, &self.folder, game.test),
+        );
+        let mut keeper = self.keepers.take(checker)?;
         let ending = keeper.run(&launch, None, None, 2 * launch.caps.cpu + PATIENCE)?;
-        self.keeper = Some(keeper);
+        self.keepers.put(checker, keeper);
         let ruling = Convention::Testlib.ruling(&ending, launch.caps, &self.folder);
         let outcome = ruling.and_then(|ruling| ruling.outcome(game.test.terms.score));
         Ok(outcome.unwrap_or_else(|failure| failed("checker", &failure)))

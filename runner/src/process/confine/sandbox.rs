@@ -12,7 +12,7 @@ use crate::base::words::any_path;
 /// What programs need of the system. `/etc` and `/usr/src` are left out whole, since passwords and
 /// people's projects live there.
 const SYSTEM: &str = "
-    /bin /sbin /lib /lib32 /lib64 /nix/store
+    /bin /sbin /lib /lib32 /lib64 /nix/store /var/lib/ghc /var/lib/gems
     /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/include /usr/share
     /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/include
     /usr/local/share
@@ -22,7 +22,7 @@ const SYSTEM: &str = "
     /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo
     /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage";
 /// Folders of `/etc` that distributions move parts of a toolchain to, by the start of their names.
-const TOOLCHAIN_SETTINGS: [&str; 4] = ["java", "python", "pypy", "kotlin"];
+const TOOLCHAIN_SETTINGS: [&str; 6] = ["java", "python", "pypy", "kotlin", "mono", "fpc"];
 /// Python and javac find these by listing the folder that holds them, or their package.
 const LISTED_MODULES: [&str; 5] = ["py", "pyc", "so", "java", "class"];
 

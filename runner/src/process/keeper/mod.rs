@@ -24,9 +24,9 @@ use super::{Confinement, Ending, Exit, Launch, Link, Process, Role, wait_for_any
 
 #[derive(Serialize, Deserialize)]
 enum Order {
-    /// Comes with stdin, then stdout unless that is to join stderr. `launch` is `None` for the same
-    /// as last time, and `cores` is empty to leave them as they are.
-    Start { launch: Option<Box<Launch>>, cores: Vec<usize> },
+    /// Comes with stdin, then stdout unless that is to join stderr, then stderr unless the keeper is to
+    /// read that. What is `None` is as last time, and so are the `cores` if there are none.
+    Start { launch: Option<Box<Launch>>, command: Option<Vec<String>>, cores: Vec<usize> },
     /// Ignored when nothing runs.
     Stop,
     /// To an idle keeper: a folder to remove when its link closes.
@@ -96,7 +96,11 @@ impl Keeper {
         timeout: Duration,
     ) -> io::Result<Ending> {
         let nothing = File::open("/dev/null")?;
-        self.start(launch, Vec::new(), stdin.unwrap_or(&nothing).as_fd(), stdout.map(File::as_fd))?;
+        self.start(
+            launch,
+            Vec::new(),
+            &[Some(stdin.unwrap_or(&nothing).as_fd()), stdout.map(File::as_fd)],
+        )?;
         let deadline = Instant::now() + timeout;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             if let Some(ending) = self.ending_within(left)? {
@@ -120,14 +124,25 @@ impl Keeper {
         &mut self,
         launch: &Launch,
         cores: Vec<usize>,
-        stdin: BorrowedFd,
-        stdout: Option<BorrowedFd>,
+        files: &[Option<BorrowedFd>],
     ) -> io::Result<()> {
-        let is_new = self.last_launch.as_ref() != Some(launch);
-        let launch = is_new.then(|| Box::new(self.last_launch.insert(launch.clone()).clone()));
-        let files: Vec<_> = [Some(stdin), stdout].into_iter().flatten().collect();
+        // A sandbox is slow to prepare, and often serves many commands.
+        let (mut whole, mut command) = (None, None);
+        match &mut self.last_launch {
+            Some(last) if last == launch => {}
+            Some(last)
+                if (&last.sandbox, &last.env, &last.folder, last.caps)
+                    == (&launch.sandbox, &launch.env, &launch.folder, launch.caps) =>
+            {
+                last.command.clone_from(command.insert(launch.command.clone()));
+            }
+            last => whole = Some(Box::new(last.insert(launch.clone()).clone())),
+        }
         self.awaiting_start = true;
-        self.link.send(&Order::Start { launch, cores }, &files)
+        self.link.send(
+            &Order::Start { launch: whole, command, cores },
+            &Vec::from_iter(files.iter().flatten().copied()),
+        )
     }
 
     /// Waits until the program exists.

@@ -1,7 +1,6 @@
 //! The keeper's own loop.
 
-use std::collections::VecDeque;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::mpsc;
 use std::time::Instant;
@@ -15,10 +14,8 @@ use super::spawn::{self, Prepared, Spawned};
 use super::{News, Order};
 use crate::process::confine::Jail;
 use crate::process::host::Inquest;
+use crate::process::stderr::Stderr;
 use crate::process::{Breach, Confinement, Ending, Link, Role, TICK, placement, wait_for_any};
-
-/// How much of the start of stderr is kept, and how much of the end.
-const STDERR_KEPT: usize = 4096;
 
 /// The `main` of a keeper. It returns when its link closes, with nothing left running.
 pub fn keep() -> io::Result<()> {
@@ -44,8 +41,8 @@ fn serve(mut link: Link, confinement: Confinement, mut opens: Option<Opens>, mut
     let mut held_on = Vec::new();
     let mut to_remove = Vec::new();
     while let Ok((order, files)) = link.receive() {
-        let (launch, cores) = match order {
-            Order::Start { launch, cores } => (launch, cores),
+        let (launch, command, cores) = match order {
+            Order::Start { launch, command, cores } => (launch, command, cores),
             Order::Stop => continue,
             Order::Remove(folder) => {
                 to_remove.push(scratch.holding(folder));
@@ -58,6 +55,9 @@ fn serve(mut link: Link, confinement: Confinement, mut opens: Option<Opens>, mut
         }
         if let Some(launch) = launch {
             prepared = Prepared::new(*launch).map_err(|error| error.to_string());
+        }
+        if let (Some(command), Ok(program)) = (command, &mut prepared) {
+            program.launch.command = command;
         }
         let news = match (&jail, &mut prepared) {
             (Ok(jail), Ok(program)) => {
@@ -93,24 +93,25 @@ fn run(
         Some(folder) => folder,
         None => scratch.folder()?,
     };
-    let (pipe, its_stderr) = io::pipe()?;
+    let (pipe, own_stderr) = io::pipe()?;
+    let its_stderr = files.get(2).map_or(own_stderr.as_fd(), OwnedFd::as_fd);
     let stdin = files.first().ok_or_else(|| io::Error::other("too many open files"))?.as_fd();
-    let stdout = files.get(1).map_or(its_stderr.as_fd(), OwnedFd::as_fd);
-    let child = program.spawn(jail, folder, [stdin, stdout, its_stderr.as_fd()])?;
-    drop((files, its_stderr));
+    let stdout = files.get(1).map_or(its_stderr, OwnedFd::as_fd);
+    let child = program.spawn(jail, folder, [stdin, stdout, its_stderr])?;
+    drop((files, own_stderr));
 
     // An unconfined command runs in the user's folder, whose size is none of our business.
     let fresh_folder = (given.is_none() || jail.is_some()).then_some(folder);
     let mut meter = Meter::new(child.process, program.launch.caps, fresh_folder);
-    let mut stderr = Stderr { pipe: Some(pipe), head: Vec::new(), tail: VecDeque::new(), total: 0 };
+    let mut stderr = Stderr::new(pipe);
     // Whatever goes wrong while watching, the program must not outlive it.
     let watched = watch(link, &child, &mut meter, &mut stderr);
     let mut ending = meter.kill_all();
     watched?;
     while stderr.pipe.is_some() {
-        stderr.read()?;
+        stderr.read(|_| {})?;
     }
-    ending.stderr = stderr.into_text();
+    ending.stderr = stderr.text();
     // A program that took more than its share has only itself to blame.
     ending.trouble = match ending.breach {
         Some(Breach::Disk | Breach::Memory) => None,
@@ -134,7 +135,7 @@ fn watch(
         // An order to stop stays unread here, and is then ignored like any that came too late.
         match wait_for_any(&files, next_look.saturating_duration_since(Instant::now()))?[..] {
             [true, ..] | [_, true, ..] => return Ok(()),
-            [.., true] => stderr.read()?,
+            [.., true] => stderr.read(|_| {})?,
             _ => {}
         }
         if Instant::now() >= next_look {
@@ -143,37 +144,5 @@ fn watch(
             }
             next_look = Instant::now() + TICK;
         }
-    }
-}
-
-struct Stderr {
-    pipe: Option<PipeReader>,
-    head: Vec<u8>,
-    tail: VecDeque<u8>,
-    total: usize,
-}
-
-impl Stderr {
-    fn read(&mut self) -> io::Result<()> {
-        let mut buffer = [0; 1 << 14];
-        let count = self.pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer))?;
-        if count == 0 {
-            self.pipe = None;
-        }
-        let (head, tail) = buffer[..count].split_at(count.min(STDERR_KEPT - self.head.len()));
-        self.head.extend(head);
-        self.tail.extend(&tail[tail.len().saturating_sub(STDERR_KEPT)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(STDERR_KEPT));
-        self.total += count;
-        Ok(())
-    }
-
-    fn into_text(mut self) -> String {
-        let left_out = self.total - self.head.len() - self.tail.len();
-        if left_out > 0 {
-            self.head.extend(format!("\n...[{left_out} more bytes]...\n").bytes());
-        }
-        self.head.extend(self.tail);
-        String::from_utf8_lossy(&self.head).into_owned()
     }
 }

@@ -23,7 +23,6 @@ const MAX_OPEN_FILES: u64 = 1024;
 /// A launch with all the work done that need not be repeated for each start.
 pub(super) struct Prepared {
     pub launch: Launch,
-    arguments: Vec<CString>,
     env: Vec<CString>,
     grants: Grants,
 }
@@ -66,13 +65,11 @@ pub(super) fn shed_inheritance() -> io::Result<()> {
 
 impl Prepared {
     pub fn new(launch: Launch) -> io::Result<Self> {
-        let arguments = launch.command.iter().map(|argument| CString::new(words::bytes(argument)));
         let env = launch
             .env
             .iter()
             .map(|(name, value)| CString::new(words::bytes(&format!("{name}={value}"))));
         Ok(Self {
-            arguments: arguments.collect::<Result<_, _>>()?,
             env: env.collect::<Result<_, _>>()?,
             grants: Grants::open(&launch.sandbox)?,
             launch,
@@ -92,9 +89,11 @@ impl Prepared {
         let defaults =
             unset.map(|name| CString::new([name.as_bytes(), b"=", folder_bytes].concat()));
         let defaults = defaults.collect::<Result<Vec<_>, _>>()?;
-        let caps = self.launch.caps;
+        let arguments =
+            self.launch.command.iter().map(|argument| CString::new(words::bytes(argument)));
+        let (arguments, caps) = (arguments.collect::<Result<Vec<_>, _>>()?, self.launch.caps);
         let mut child = Child {
-            arguments: pointers(&self.arguments),
+            arguments: pointers(&arguments),
             env: pointers(self.env.iter().chain(&defaults)),
             folder: CString::new(folder_bytes)?,
             stdio,

@@ -3,9 +3,11 @@
 mod ends;
 mod player;
 mod relay;
+mod stub;
 
+use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -15,7 +17,8 @@ use rustix::fs::fstat;
 
 pub use ends::Ends;
 pub use player::{Outsider, Player};
-pub use relay::Relay;
+pub use relay::{Ear, Relay};
+pub use stub::Stub;
 
 use super::sleep::{self, Sleep};
 use super::{Duplex, Ending, Exit, Keeper, Launch, Placement, TICK, own_cpu_time, signals};
@@ -51,7 +54,11 @@ pub struct Conduct {
 pub struct Session {
     keeper: Keeper,
     pipes: Duplex,
+    /// The inode of the pipe that it hears us through.
     stdin_inode: u64,
+    unread: Option<OwnedFd>,
+    /// Closing this ends the [`Stub`] that it has started.
+    stub: Option<File>,
     cpu_cap: Duration,
     wall_limit: Duration,
     output_left: u64,
@@ -80,13 +87,16 @@ impl Session {
         if TICKING.set(()).is_ok() {
             signals::start_ticking()?;
         }
-        let Ends { its_stdin, its_stdout, ours } = ends;
-        keeper.start(launch, cores, its_stdin.as_fd(), Some(its_stdout.as_fd()))?;
+        let Ends { its_stdin, its_stdout, its_stderr, ours, unread } = ends;
+        let files = [Some(&its_stdin), Some(&its_stdout), its_stderr.as_ref()];
+        keeper.start(launch, cores, &files.map(|file| file.map(OwnedFd::as_fd)))?;
         let began = Instant::now();
         let mut session = Self {
             keeper,
             stdin_inode: fstat(&its_stdin)?.st_ino,
             pipes: ours,
+            unread,
+            stub: None,
             cpu_cap: launch.caps.cpu,
             wall_limit,
             output_left: output_limit,
@@ -101,6 +111,12 @@ impl Session {
         };
         session.reviewed.1 = session.used(Duration::ZERO);
         Ok(session)
+    }
+
+    /// How many of the bytes that we have written it has not read, if that is known.
+    pub fn unread(&self) -> usize {
+        let in_pipe = self.unread.as_ref().and_then(|pipe| rustix::io::ioctl_fionread(pipe).ok());
+        self.pipes.queued() + in_pipe.unwrap_or(0) as usize
     }
 
     /// How long ago it was started.

@@ -11,7 +11,6 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
-use querent_core::host::Topic;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
@@ -30,6 +29,15 @@ const QUIET: Duration = Duration::from_millis(200);
 const MANY_STEPS: u32 = 16;
 /// A joined match is given up after this many wall limits, whoever has used them.
 const JOINED_PATIENCE: u32 = 2;
+
+/// Follows a dialogue as it passes.
+pub trait Ear {
+    /// Gives how many of the solver's bytes may pass. After fewer than all, it is heard no more.
+    fn solver(&mut self, bytes: &[u8]) -> usize;
+
+    /// `unread` gives how many of the solver's bytes the judge has not taken yet.
+    fn judge(&mut self, bytes: &[u8], unread: impl FnOnce() -> usize);
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -95,31 +103,35 @@ impl<'a> Relay<'a> {
     /// Like [`run`](Self::run), for programs with [joined ends](super::Ends::joined), whose bytes we
     /// do not see. It fails as soon as one of them may be blocked on a write, or if it takes so long
     /// that only a relay could tell who is to blame.
-    pub fn watch(mut self) -> io::Result<()> {
-        (self.solver.state, self.judge.state, self.is_joined) =
-            (State::Silent, State::Silent, true);
-        self.run(|_, _| {})
+    pub fn watch(mut self, we_pass_queries: bool, ear: &mut impl Ear) -> io::Result<()> {
+        let solver = if we_pass_queries { State::Speaking } else { State::Silent };
+        (self.solver.state, self.judge.state, self.is_joined) = (solver, State::Silent, true);
+        self.run(ear)
     }
 
     /// Returns when the interactor has ended. One that is left waiting for a dead solver is stopped
-    /// as [`Stall::Idle`]. `hear` gets all the bytes.
-    pub fn run(mut self, mut hear: impl FnMut(Topic, &[u8])) -> io::Result<()> {
+    /// as [`Stall::Idle`]. Against an outsider, it returns at the end of either side.
+    pub fn run(mut self, ear: &mut impl Ear) -> io::Result<()> {
         let mut buffer = vec![0; BUFFER];
-        while !matches!(self.judge.state, State::Ended { .. }) {
+        while !(self.judge.has_ended()
+            || (self.solver.has_ended() && self.judge.session().is_none()))
+        {
             let [solver_ready, judge_ready] = self.wait()?;
             if solver_ready {
                 let bytes = self.solver.take(&mut buffer)?;
-                hear(Topic::SolverSaid, bytes);
-                self.asked += lines(bytes);
-                self.judge.player.pipes().write(bytes);
-                if self.solver.state == (State::Ended { cleanly: true }) {
+                let passing = ear.solver(bytes);
+                self.asked += lines(&bytes[..passing]);
+                self.judge.player.pipes().write(&bytes[..passing]);
+                if passing < bytes.len() {
+                    self.solver.state = State::Ended { cleanly: false };
+                } else if self.solver.state == (State::Ended { cleanly: true }) {
                     self.judge.player.pipes().close();
                 }
                 self.quiet = Duration::ZERO;
             }
             if judge_ready {
                 let bytes = self.judge.take(&mut buffer)?;
-                hear(Topic::JudgeSaid, bytes);
+                ear.judge(bytes, || self.judge.session().map_or(0, |judge| judge.unread()));
                 self.answered = self.asked.min(self.answered + lines(bytes));
                 self.solver.player.pipes().write(bytes);
                 if self.judge.state != State::Speaking {
@@ -158,7 +170,9 @@ impl<'a> Relay<'a> {
                 count += 1;
             }
         }
-        let polled = poll(&mut files[..count], self.solver_died().then_some(&GLANCE));
+        let has_stub = matches!(&self.judge.player, Player::Program(judge) if judge.stub.is_some());
+        let is_ending = self.solver_died() || (has_stub && self.solver.has_ended());
+        let polled = poll(&mut files[..count], is_ending.then_some(&GLANCE));
         let is_ready = |index: usize| !files[index].revents().is_empty();
         let ready = [solver.is_some() && is_ready(1), is_ready(0)];
         match polled {
@@ -214,6 +228,14 @@ impl<'a> Relay<'a> {
         let (solver_died, speaking) = (self.solver_died(), self.judge.state == State::Speaking);
         let Player::Program(judge) = &mut self.judge.player else { return Ok(()) };
         let sleep = judge.sleep();
+        // Many tools reject a solver that has ended before they have read its last line.
+        let is_caught_up = (sleep.is_some() || waited > Duration::ZERO) && judge.unread() == 0;
+        if self.solver.state == (State::Ended { cleanly: true })
+            && is_caught_up
+            && judge.stub.take().is_some()
+        {
+            return Ok(());
+        }
         let previous = std::mem::replace(&mut judge.last_sleep, sleep.clone());
         // Looking at the pipes last means that it cannot have spoken just before it fell asleep.
         let has_spoken = speaking && judge.pipes.has_input(Duration::ZERO)?;
@@ -222,8 +244,15 @@ impl<'a> Relay<'a> {
             return Ok(());
         };
         let has_nothing_to_do = solver_died || self.answered == self.asked;
-        if !(sleep.reading || (sleep.opaque && has_nothing_to_do && judge.pipes.is_all_delivered()))
-        {
+        let awaits_stub = !sleep.reading && judge.stub.is_some();
+        if awaits_stub && self.solver.has_ended() {
+            judge.stub = None;
+            return Ok(());
+        }
+        let awaits_solver = sleep.reading
+            || (awaits_stub && !sleep.timed)
+            || (sleep.opaque && has_nothing_to_do && judge.pipes.is_all_delivered());
+        if !awaits_solver {
             self.quiet = Duration::ZERO;
             let solver_runs = match (&self.solver.player, self.solver.state) {
                 (_, State::Ended { .. }) => false,
@@ -272,11 +301,16 @@ fn lines(bytes: &[u8]) -> u64 {
 }
 
 impl Side<'_> {
+    fn has_ended(&self) -> bool {
+        matches!(self.state, State::Ended { .. })
+    }
+
+    fn session(&mut self) -> Option<&mut Session> {
+        if let Player::Program(session) = self.player { Some(session) } else { None }
+    }
+
     fn check_keeper(&mut self) -> io::Result<()> {
-        match &mut self.player {
-            Player::Program(session) => session.keeper.check_alive(),
-            Player::Outsider(_) => Ok(()),
-        }
+        self.session().map_or(Ok(()), |session| session.keeper.check_alive())
     }
 
     fn has_lasted(&self, wall_limits: u32) -> bool {

@@ -66,7 +66,9 @@ impl Failures {
             verdict: played.verdict,
             message: escape_lines(&played.message),
             transcript: played.transcript.abridged().0.iter().map(plain).collect(),
-            rejects_line: played.verdict == Verdict::Wa && !played.message.starts_with("exited"),
+            rejects_line: played.verdict == Verdict::Wa
+                && !played.line_unknown
+                && !played.message.starts_with("exited"),
             stderr: escape_lines(&played.stderr),
             replay: plain(replay()),
         };

@@ -52,7 +52,10 @@ impl Cases {
             Self::Listed(cases) => cases[index].clone(),
             Self::Generated { generator, params, points, seed, count, terms } => {
                 let (point, index) = (&points[index / count], index % count);
-                let name = format!("{generator}-{}", index + 1);
+                // A command is named for its file.
+                let file = Path::new(generator.split(' ').next().unwrap_or_default());
+                let name =
+                    format!("{}-{}", file.file_stem().unwrap_or_default().display(), index + 1);
                 let params = params.clone().into_iter().chain(point.clone()).collect();
                 Case {
                     name: if point.is_empty() { name } else { sweep::label(point) + "/" + &name },

@@ -5,13 +5,16 @@ use std::ops::ControlFlow;
 use super::{Cases, sweep};
 use crate::Result;
 use crate::base::words::count;
-use crate::judge::{Call, Pool};
+use crate::judge::{Call, Halt, Pool};
 use crate::model::Case;
 
 impl Cases {
     /// Refuses an invalid file, and drops the points of a sweep that its generator refuses.
     pub fn screen(&mut self, pool: &mut Pool) -> Result<()> {
         let all = self.clone();
+        if let Self::Generated { .. } = self {
+            refuse_chance(&all.get(0), pool)?;
+        }
         match self {
             Self::Listed(cases) => screen(cases.iter(), pool),
             Self::Generated { points, .. } if points.len() == 1 => Ok(()),
@@ -45,4 +48,21 @@ pub fn screen<'a>(cases: impl Iterator<Item = &'a Case>, pool: &mut Pool) -> Res
     pool.run(written.map(|case| Call::validate(&case.test).with(case)), |(case, validity)| {
         validity.map(ControlFlow::Continue).map_err(|halt| halt.at(&case.origin()))
     })
+}
+
+/// Solvers must meet the same inputs, and a failure must be one that can be replayed.
+fn refuse_chance(case: &Case, pool: &mut Pool) -> Result<()> {
+    let Some(recipe) =
+        case.test.recipe().filter(|it| pool.setup().generators.contains_key(&it.generator))
+    else {
+        return Ok(());
+    };
+    match &pool.run_all([recipe, recipe].map(|it| Call::record(it.clone())))?[..] {
+        [Ok(one), Ok(other)] if one.text != other.text => bail!(
+            "the generator `{}` made two different inputs from one seed\nSeed it from its argument, or use `runner stress`, which keeps what it makes.",
+            recipe.generator
+        ),
+        [Err(halt @ Halt::Failed(_)), _] => Err(halt.clone().at(&case.origin())),
+        _ => Ok(()),
+    }
 }

@@ -4,6 +4,7 @@ use std::num::NonZero;
 
 use super::{BuildOptions, QueryLimit};
 use crate::base::words::spelt;
+use crate::model::SECONDS;
 use crate::run::Limits;
 
 const MAX_JOBS: u64 = 1024;
@@ -17,6 +18,12 @@ pub struct RuleArgs {
     /// Queries for one test, in place of the problem's limit
     #[arg(long, value_name = "N")]
     pub query_limit: Option<u64>,
+    /// Count a package's queries too, which makes each a little slower
+    #[arg(long)]
+    pub count_queries: bool,
+    /// With an interactor, count only the lines that start with this [default: all that do not start with !]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub query_mark: Option<String>,
 }
 
 #[derive(clap::Args, Clone, Default)]
@@ -31,6 +38,9 @@ pub struct ResourceArgs {
     /// Output to the judge, in place of the problem's limit
     #[arg(long, value_name = "MIB")]
     pub output_limit: Option<u64>,
+    /// Resident memory for the interactor and the problem's other programs
+    #[arg(long, value_name = "MIB")]
+    pub interactor_memory_limit: Option<u64>,
     /// The seed of the built-in strategies' own random choices [default: 0]
     #[arg(long, value_name = "S")]
     pub strategy_seed: Option<u64>,
@@ -57,10 +67,15 @@ impl Options {
     }
 
     pub(super) fn limits(&self, own: &Limits) -> Limits {
+        // Sanitizers take a few times as long, and keep freed memory aside.
+        let (time, memory) = match self.build.debug {
+            true => ((5.0 * own.time).min(*SECONDS.end()), 4 * own.memory + 512),
+            false => (own.time, own.memory),
+        };
         Limits {
             queries: self.rules.query_limit.map_or(own.queries.clone(), QueryLimit::Number),
-            time: self.resources.time_limit.unwrap_or(own.time),
-            memory: self.resources.memory_limit.unwrap_or(own.memory),
+            time: self.resources.time_limit.unwrap_or(time),
+            memory: self.resources.memory_limit.unwrap_or(memory),
             output: self.resources.output_limit.unwrap_or(own.output),
         }
     }
@@ -71,6 +86,9 @@ impl Options {
         [
             spelt("oracle", rules.oracle.as_ref()),
             spelt("query-limit", rules.query_limit),
+            Vec::from_iter(rules.count_queries.then(|| "--count-queries".into())),
+            spelt("query-mark", rules.query_mark.as_ref()),
+            spelt("interactor-memory-limit", resources.interactor_memory_limit),
             spelt("time-limit", resources.time_limit),
             spelt("memory-limit", resources.memory_limit),
             spelt("output-limit", resources.output_limit),

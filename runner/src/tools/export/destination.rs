@@ -15,6 +15,7 @@ use crate::Result;
 use crate::base::files::{self, At, MAX_TEXT_MIB};
 use crate::base::hash::{digest, digest_file};
 use crate::base::words::list;
+use crate::process::make_executable;
 
 /// It cannot be hidden, because `verifyproblem` refuses such a name.
 const RECEIPT: &str = "querent-export.json";
@@ -104,7 +105,11 @@ impl Destination {
         }
         for path in write {
             let source = draft.folder.path().join(path);
-            self.replace(path, &fs::read(&source).at("read", &source)?)?;
+            let (contents, file) = (fs::read(&source).at("read", &source)?, self.folder.join(path));
+            self.replace(path, &contents)?;
+            if contents.starts_with(b"#!/bin/sh") {
+                make_executable(&file).at("write", &file)?;
+            }
         }
         self.write_receipt(draft.files.clone())?;
         if !kept.is_empty() {

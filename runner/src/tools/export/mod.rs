@@ -1,5 +1,6 @@
 //! Writing a problem as an ICPC/Kattis package; see `docs/export.md`.
 
+mod adapted;
 mod data;
 mod destination;
 mod grading;
@@ -18,6 +19,7 @@ use self::programs::Programs;
 use crate::Result;
 use crate::model::{Judge, Problem};
 use crate::run::Prepared;
+use adapted::Adapted;
 
 /// A version of the package format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -46,9 +48,9 @@ pub struct Contents {
 
 /// Refuses a problem that cannot be exported, before anything is built.
 pub fn admit(problem: &Problem) -> Result<()> {
-    match problem.judge {
-        Judge::Plugin(_) => Ok(()),
-        Judge::Programs(_) => bail!(
+    match problem.is_strict {
+        true => Ok(()),
+        false => bail!(
             "`{}` is a package already\nOnly a problem with a problem.toml is exported.",
             problem.id
         ),
@@ -58,21 +60,35 @@ pub fn admit(problem: &Problem) -> Result<()> {
 /// The package gets the oracle and the limits that were prepared.
 pub fn export(prepared: &Prepared, shape: Shape, destination: &Destination) -> Result<Contents> {
     let (problem, pool) = (prepared.problem, &mut prepared.pool()?);
-    let programs = Programs::new(&problem.id, &prepared.setup, shape.scored)?;
-    let mut draft = Draft::new()?;
-    let interactor = match shape.format {
-        Format::Legacy => "output_validators/interactor/interactor.c",
-        Format::V2025 => "output_validator/interactor.c",
+    let (mut draft, builder, setup) = (Draft::new()?, prepared.builder()?, &prepared.setup);
+    let folder = match shape.format {
+        Format::Legacy => "output_validators/interactor",
+        Format::V2025 => "output_validator",
     };
-    draft.add(interactor, programs.interactor())?;
-    draft.add("input_validators/validator/validator.c", programs.input_validator())?;
+    let mut programs = None;
+    if let Judge::Programs(jury) = &problem.judge {
+        Adapted::new(&builder, &mut draft, folder).interactor(jury, setup, shape.scored)?;
+    } else {
+        let programs = programs.insert(Programs::new(&problem.id, setup, shape.scored)?);
+        draft.add(format!("{folder}/interactor.c"), programs.interactor())?;
+        draft.add("input_validators/validator/validator.c", programs.input_validator())?;
+    }
+    match problem.validation.validators.first() {
+        Some((_, validator)) => {
+            Adapted::new(&builder, &mut draft, "input_validators/own").validator(validator)?
+        }
+        None if programs.is_none() => note!(
+            "the package has no input validator, and judges ask for one\nName one under [programs], and export again."
+        ),
+        None => {}
+    }
     statement::write(problem, shape, &mut draft)?;
 
     let suite = data::Suite::of(problem)?;
     suite.write(problem, shape, pool, &mut draft)?;
     let mut sorter = submissions::Sorter { problem, suite: &suite, shape, pool };
-    let mut submitted = sorter.own(&prepared.builder()?)?;
-    if shape.strategies {
+    let mut submitted = sorter.own(&builder)?;
+    if let Some(programs) = programs.filter(|_| shape.strategies) {
         submitted.extend(sorter.strategies(&programs)?);
     }
     let largest = submissions::write(&mut submitted, shape, &mut draft)?;

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{Cost, Costliest, Cutoff, Failure, Rate, Tally};
 use crate::base::words::count;
-use crate::model::{Case, Params, Played, Record};
+use crate::model::{Case, Params, Played, Record, Verdict};
 use crate::report::style::{BOLD, CAUTION, DIM, GOOD, plain};
 use crate::report::write_failure;
 
@@ -197,6 +197,11 @@ impl SearchReport<'_> {
 
     fn write_finding(&self, out: &mut impl Write, failure: &Failure) -> io::Result<()> {
         let (verdict, seconds) = (failure.found.played.verdict, failure.found_after.as_secs_f64());
+        let verdict = if verdict == Verdict::Je {
+            "a crash of the judge".into()
+        } else {
+            verdict.to_string()
+        };
         let (tries, source) = (self.tally.tries, source(&failure.found.origin));
         writeln!(
             out,

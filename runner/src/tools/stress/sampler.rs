@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::Space;
 use super::space::{Axis, Source};
 use crate::Result;
-use crate::judge::{Call, Pool};
-use crate::model::{Case, Stream, Style};
+use crate::judge::{Call, Halt, Pool};
+use crate::model::{Case, Input, Stream, Style};
 
 /// The opening has this many inputs at each size, and each size is twice the last.
 const OPENING_SIZES: [u64; 6] = [0, 1, 2, 4, 8, 16];
@@ -124,7 +124,10 @@ impl Iterator for Sampler<'_> {
     fn next(&mut self) -> Option<Case> {
         let generators = &self.space.generators;
         if !self.opening.is_empty() || generators.is_empty() {
-            return self.opening.pop_front();
+            let case = self.opening.pop_front()?;
+            // An interactor with no input makes its own, perhaps another each time.
+            self.opening.extend((case.test.input == Input::Absent).then(|| case.clone()));
+            return Some(case);
         }
         let behind = |&a: &usize, &b: &usize| self.spent[a].total_cmp(&self.spent[b]);
         let turn = (0..LANES.len()).min_by(behind)?;
@@ -164,9 +167,19 @@ fn measure(space: &Space, pool: &mut Pool) -> Result<Vec<Vec<f64>>> {
         }
         let calls = (0..=generator.axes.len()).map(|raised| {
             let case = generator.case(generator.seeded(corner(generator, raised), Style::Plain, 0));
-            Call::text(&case.test).map(|text| text.map_or(0.0, |text| text.len() as f64))
+            Call::text(&case.test).map(|text| text.map(|text| text.len() as f64))
         });
-        sizes.push(pool.run_all(calls)?);
+        let made = pool.run_all(calls)?;
+        if let [Err(halt @ Halt::Failed(_)), ..] = &made[..]
+            && generator.is_program
+            && made.iter().all(Result::is_err)
+        {
+            let least = generator.case(generator.seeded(std::iter::repeat(0), Style::Plain, 1));
+            pool.run_one(Call::text(&least.test))?.map_err(|_| {
+                format!("{halt}\nCorrect the generator; the solver is not at fault.")
+            })?;
+        }
+        sizes.push(made.into_iter().map(|size| size.unwrap_or(0.0)).collect());
     }
     Ok(sizes)
 }

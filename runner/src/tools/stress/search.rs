@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use crate::base::notice::Progress;
 use crate::build::Solver;
-use crate::judge::{Call, Halt, Pool, Seat};
+use crate::judge::{Call, Halt, Keep, Pool, Seat};
 use crate::model::{Case, Detail, Input, Played, Test, Verdict};
 use crate::{Result, process};
 
@@ -84,6 +84,8 @@ pub struct Tally {
     /// The least and the greatest value that each parameter had in a match.
     pub reach: BTreeMap<String, (i64, i64)>,
     pub most_queries: Option<u64>,
+    /// The first complaint of a sanitizer's in a match that was accepted.
+    pub complaint: Option<(Case, String)>,
 }
 
 impl Tally {
@@ -99,7 +101,7 @@ impl Tally {
             self.refusal.get_or_insert(reason);
         };
         let played = played.or_else(Halt::into_played).map_err(refuse).ok()?;
-        if played.verdict == Verdict::Je {
+        if is_unjudged(&played) {
             self.unjudged += 1;
             self.judge_error.get_or_insert_with(|| (case.clone(), played));
             return None;
@@ -115,6 +117,11 @@ impl Tally {
                     None => drop(self.reach.insert(name.clone(), (value, value))),
                 }
             }
+        }
+        if let (None, Some(complaint), Verdict::Ac) =
+            (&self.complaint, &played.complaint, played.verdict)
+        {
+            self.complaint = Some((case.clone(), complaint.clone()));
         }
         self.most_queries = self.most_queries.max(played.queries);
         Some(played)
@@ -206,8 +213,10 @@ impl Search {
     }
 
     /// `None` if the input is not valid. Its test needs no generator.
-    pub fn settle_on(&mut self, origin: Case, played: Played) -> Result<Option<Found>> {
-        Ok(self.pool.run_one(Call::text(&origin.test))?.ok().map(|text| {
+    pub fn settle_on(&mut self, origin: Case, mut played: Played) -> Result<Option<Found>> {
+        let made =
+            played.generated.take().map(|text| Test::new(Input::Text(text), &origin.test.terms));
+        Ok(self.pool.run_one(Call::text(made.as_ref().unwrap_or(&origin.test)))?.ok().map(|text| {
             let written = origin
                 .test
                 .recipe()
@@ -222,10 +231,19 @@ impl Search {
 }
 
 pub(super) fn play<'a>(solver: &Arc<Solver>, test: &Test) -> Call<'a, Result<Played, Halt>> {
-    Call::face(Seat::Solver(solver.clone()), test, Detail::Failures)
+    Call::face(
+        Seat::Solver(solver.clone()),
+        test,
+        Keep { generated: true, ..Detail::Failures.into() },
+    )
 }
 
 /// The match, unless there was none or the judge failed in it.
 pub(super) fn judged(played: Result<Played, Halt>) -> Option<Played> {
-    played.ok().filter(|played| played.verdict != Verdict::Je)
+    played.ok().filter(|played| !is_unjudged(played))
+}
+
+/// A quick judge often crashes on a bad query, so that is a failure worth shrinking.
+fn is_unjudged(played: &Played) -> bool {
+    played.verdict == Verdict::Je && !played.judge_crashed
 }

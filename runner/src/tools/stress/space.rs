@@ -10,7 +10,8 @@ use crate::base::files;
 use crate::base::names::Unknown;
 use crate::judge::{Call, Halt};
 use crate::model::{
-    Case, Generator, Input, Param, Params, Problem, Recipe, Recording, Style, Terms, Test, choose,
+    Case, Generator, Input, PROGRAM_SEEDS, Param, Params, Problem, Recipe, Recording, Style, Terms,
+    Test, choose,
 };
 use crate::run::plan::sweep::{self, Values};
 
@@ -33,6 +34,8 @@ pub struct Source {
     terms: Arc<Terms>,
     pub name: String,
     pub axes: Vec<Axis>,
+    /// A program may use its seed in ways that its draws do not show, so that is one more parameter.
+    pub is_program: bool,
 }
 
 /// The allowed values of a parameter, numbered from 0 in ascending order.
@@ -95,7 +98,7 @@ impl Space {
             param.check(name, least).and(param.check(name, most))?;
         }
         let mut generators = Vec::new();
-        for (name, Generator { params: taken, .. }) in
+        for (name, Generator { params: taken, program, .. }) in
             problem.generators.iter().filter(|it| names.is_empty() || names.contains(it.0))
         {
             // One that ignores a given parameter would make inputs that the user has ruled out.
@@ -110,6 +113,7 @@ impl Space {
                 .map(|(name, param)| Axis::new(name, param, given.get(name).copied()));
             generators.push(Source {
                 terms: problem.terms.clone(),
+                is_program: program.is_some(),
                 name: name.clone(),
                 axes: axes.collect::<Result<_>>()?,
             });
@@ -117,11 +121,11 @@ impl Space {
         if generators.is_empty() && !given.is_empty() {
             bail!("no generator takes all of those parameters\nLeave one out.");
         }
-        Ok(Self {
-            generators,
-            terms: problem.terms.clone(),
-            is_narrowed: !names.is_empty() || !given.is_empty(),
-        })
+        let narrows = |(name, values): (&&String, &&Values)| {
+            !values.is_interval() || values.bounds() != (params[*name].min, params[*name].max)
+        };
+        let is_narrowed = generators.len() < problem.generators.len() || given.iter().any(narrows);
+        Ok(Self { generators, terms: problem.terms.clone(), is_narrowed })
     }
 
     /// Whether a test is no more than its input, so that a file can stand for it and be edited.
@@ -161,9 +165,12 @@ impl Source {
 
     /// If the generator wants more draws than the atoms give, they come in this style.
     pub fn recipe(&self, atoms: &[Atom], style: Style) -> Arc<Recipe> {
-        let (params, draws) = atoms.split_at(self.axes.len());
-        let draws = atoms::values(draws).collect();
-        Arc::new(Recipe { draws, ..self.seeded(atoms::values(params), style, 0) })
+        let (params, draws) = atoms.split_at(self.axes.len() + usize::from(self.is_program));
+        let (draws, seed) = (
+            atoms::values(draws).collect(),
+            params.get(self.axes.len()).map_or(0, |seed| seed.value),
+        );
+        Arc::new(Recipe { draws, ..self.seeded(atoms::values(params), style, seed) })
     }
 
     pub fn atoms(&self, recording: &Recording) -> Vec<Atom> {
@@ -172,6 +179,12 @@ impl Source {
             Atom { value: place.unwrap_or(0), max: axis.last, kind: Kind::Param, gap: Gap::Line }
         };
         let mut atoms: Vec<_> = self.axes.iter().map(param).collect();
+        atoms.extend(self.is_program.then_some(Atom {
+            value: recording.seed,
+            max: PROGRAM_SEEDS - 1,
+            kind: Kind::Param,
+            gap: Gap::Line,
+        }));
         let mut previous = None;
         atoms.extend(recording.draws().map(|(value, max)| {
             // The ranges of a shuffle narrow by one at each draw.

@@ -57,6 +57,8 @@ struct Shrinker<'a> {
     needed: usize,
     /// How many candidates have been taken.
     steps: u64,
+    /// Each program, with the hash of each text that it could not shrink. Imitating through one is slow.
+    exhausted: HashSet<(&'a str, u64)>,
 }
 
 /// Stops early, with the best so far, when the search's clock runs out.
@@ -86,6 +88,7 @@ pub(super) fn shrink(
         replays,
         needed,
         steps: 0,
+        exhausted: HashSet::new(),
     };
     if let Some(recipe) = origin.recipe()
         && let Some(position) = space.position(&recipe.generator)
@@ -98,7 +101,9 @@ pub(super) fn shrink(
             shrinker.as_text()?;
         }
         for generator in &space.generators {
-            if shrinker.failure.text.len() <= IMITABLE {
+            if shrinker.failure.text.len() <= IMITABLE
+                && !shrinker.exhausted.contains(&(&generator.name, hash(&shrinker.failure.text)))
+            {
                 let text = Arc::from(shrinker.failure.text.as_str());
                 shrinker.as_draws(generator, generator.imitation(&text, &shrinker.params))?;
             }
@@ -129,13 +134,20 @@ impl<'a> Shrinker<'a> {
         generator: &'a Source,
         call: Call<Result<Recording, Halt>>,
     ) -> Result<()> {
-        if let Some(Ok(made)) = self.search.run([call])?.pop()
-            && made.text.split_whitespace().eq(self.failure.text.split_whitespace())
-        {
+        if let Some(Ok(mut made)) = self.search.run([call])?.pop() {
+            // One that leaves its inputs to chance can still be asked for smaller ones.
+            if generator.is_program && made.runs.is_empty() {
+                made.text = self.failure.text.clone();
+            }
+            if !made.text.split_whitespace().eq(self.failure.text.split_whitespace()) {
+                return Ok(());
+            }
             self.current =
                 Specimen { atoms: generator.atoms(&made).into(), bytes: made.text.len() };
             self.form = Form::Draws(generator);
             self.exhaust()?;
+            self.exhausted
+                .extend(generator.is_program.then(|| (&*generator.name, hash(&self.failure.text))));
             self.params = generator.params(atoms::values(&self.current.atoms));
         }
         Ok(())
@@ -209,7 +221,10 @@ impl<'a> Shrinker<'a> {
         let realised = batch.into_iter().zip(results).filter_map(|((tag, atoms), made)| {
             let (atoms, text) = made.ok().map(|(drawn, text)| (drawn.unwrap_or(atoms), text))?;
             let current = &self.current;
-            let order = (text.len(), atoms.len())
+// A lower seed is no simpler.
+let is_redrawn = matches!(self.form, Form::Draws(it) if it.is_program && atoms.len() == it.axes.len() + 1);
+if is_redrawn && text.len() >= current.bytes { return None; }
+let order = (text.len(), atoms.len())
                 .cmp(&(current.bytes, current.atoms.len()))
                 .then_with(|| atoms::values(&atoms).cmp(atoms::values(&current.atoms)));
             order.is_lt().then(|| (tag, Specimen { atoms: atoms.into(), bytes: text.len() }, text))

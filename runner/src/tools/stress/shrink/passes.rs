@@ -18,6 +18,7 @@ const LONG: usize = 2000;
 /// A list up to this length is also shaken at random, this many times.
 const SHORT: usize = 32;
 const SHAKES: usize = 300;
+const REDRAWS: usize = 1000;
 
 /// What to try on a span of a list, given how many units the span has.
 type SpanEdit = fn(&[Atom], std::ops::Range<usize>, usize) -> Vec<edits::Edit>;
@@ -25,6 +26,13 @@ type SpanEdit = fn(&[Atom], std::ops::Range<usize>, usize) -> Vec<edits::Edit>;
 impl Shrinker<'_> {
     /// Shrinks in the current form until no pass gains.
     pub(super) fn exhaust(&mut self) -> Result<()> {
+        if let Form::Draws(source) = self.form
+            && source.is_program
+            && self.current.atoms.len() == source.axes.len() + 1
+        {
+            while self.redraw()? {}
+            return Ok(());
+        }
         while self.search.clock.cutoff().is_none() {
             let before = self.steps;
             let params = atoms::count_params(&self.current.atoms);
@@ -48,6 +56,24 @@ impl Shrinker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For a program whose draws are hidden: many seeds, at parameters that grow toward the current ones.
+    fn redraw(&mut self) -> Result<bool> {
+        let (atoms, mut random) = (self.current.atoms.clone(), Stream::new(self.steps));
+        let candidates = (0..REDRAWS).map(|nth| {
+            edited(&atoms, |atoms| {
+                let (seed, params) = atoms.split_last_mut().expect("it has a seed");
+                seed.value = random.draw(seed.max);
+                for param in params {
+                    let most =
+                        ((param.value + 1) as f64).powf((2 * nth) as f64 / REDRAWS as f64) as u64;
+                    param.value =
+                        most.min(param.value).saturating_sub(random.skewed(most.min(param.value)));
+                }
+            })
+        });
+        Ok(self.first(candidates.map(|atoms| ((), atoms)))?.is_some())
     }
 
     /// Passes that seldom gain, and cost many matches.

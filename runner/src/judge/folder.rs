@@ -29,6 +29,11 @@ impl MatchFolder {
         self.0.join("test.ans")
     }
 
+    /// What a testing tool starts as the solver.
+    pub fn stub(&self) -> PathBuf {
+        self.feedback("solver")
+    }
+
     /// The only folder that the interactor and the checker may write in. They start there.
     fn work(&self) -> PathBuf {
         self.0.join("feedback")

@@ -1,0 +1,18 @@
+// The interactor. It exits with 0 to accept, and with 1 to reject.
+#include <fstream>
+#include <iostream>
+#include <string>
+
+int reject(const std::string &why) { return std::cerr << why << '\n', 1; }
+
+int main(int, char **argv) {
+    long long n, secret, x;
+    std::ifstream(argv[1]) >> n >> secret;
+    std::cout << n << std::endl;
+    for (std::string mark; std::cin >> mark >> x && 0 <= x && x < 1LL << 32;) {
+        if (mark == "!") return x == secret ? 0 : reject("the number is " + std::to_string(secret));
+        if (mark != "?") break;
+        std::cout << (secret <= x) << std::endl;
+    }
+    return reject("expected `? x` or `! x`, with 0 <= x < 2^32");
+}

@@ -1,0 +1,92 @@
+//! A program with its arguments, as a user or a manifest writes it.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+
+use super::package::tool;
+use crate::Result;
+use crate::base::files::At;
+use crate::base::names::Unknown;
+use crate::model::{Generator, Param, Problem, SEED, Tool, Validation, placeholders};
+
+/// What an interactor's arguments may stand for.
+const FOR_INTERACTORS: [&str; 5] = ["input", "answer", "output", "feedback", "solver"];
+
+/// The first word is a file or a folder below `base`. No shell is involved, but its quotes work.
+pub(super) fn parse(text: &str, base: &Path) -> Result<Tool> {
+    let words = match base.join(text).exists() {
+        true => vec![text.into()],
+        false => {
+            shlex::split(text).ok_or_else(|| format!("`{text}` has a quote that is not closed"))?
+        }
+    };
+    let (file, args) = words.split_first().ok_or("a program's name is empty")?;
+    if let (false, Some(source)) =
+        (base.join(file).exists(), args.iter().find(|it| base.join(it).is_file()))
+    {
+        bail!(
+            "`{file}` is no file here\nStart with the source, as in `{source}`: the runner builds and runs it."
+        );
+    }
+    base.join(file).metadata().at("read the program", &base.join(file))?;
+    Ok(Tool { args: args.into(), ..tool(base.join(file)) })
+}
+
+pub(super) fn interactor(text: &str, base: &Path) -> Result<Tool> {
+    let tool = parse(text, base)?;
+    if let Some(name) = placeholders(&tool.args).find(|name| !FOR_INTERACTORS.contains(name)) {
+        return Err(Unknown::new("placeholder", name, FOR_INTERACTORS).into());
+    }
+    Ok(tool)
+}
+
+/// It takes the parameters that its arguments name. A bare file is given the seed.
+pub(super) fn generator(
+    text: &str,
+    base: &Path,
+    params: &IndexMap<String, Param>,
+) -> Result<Generator> {
+    let mut program = parse(text, base)?;
+    if program.args.is_empty() {
+        program.args.push(format!("{{{SEED}}}"));
+    }
+    let param = |name: &str| match params.get(name) {
+        Some(param) => Ok((name.to_owned(), param.clone())),
+        None => Err(format!(
+            "`{text}` needs a range for `{name}`\nGive it one, as in --param {name}=1..100."
+        )),
+    };
+    let params = placeholders(&program.args)
+        .filter(|&name| name != SEED)
+        .map(param)
+        .collect::<Result<_, _>>()?;
+    Ok(Generator { about: String::new(), params, program: Some(program) })
+}
+
+/// What a user may add to any problem.
+impl Problem {
+    /// Adds the generator that a command names, unless that is the name of one already.
+    pub fn add_generator(&mut self, text: &str, params: &IndexMap<String, Param>) -> Result<()> {
+        let is_program = self.generators.is_empty()
+            || text.contains(['.', '/', ' '])
+            || Path::new(text).is_file();
+        if is_program && !self.generators.contains_key(text) {
+            let generator = generator(text, "".as_ref(), params)?;
+            self.secrets.extend(generator.program.iter().map(|program| program.path.clone()));
+            self.generators.shift_insert(0, text.into(), generator);
+            self.is_validated = false;
+        }
+        Ok(())
+    }
+
+    pub fn add_validator(&mut self, text: &str) -> Result<()> {
+        let validator = parse(text, "".as_ref())?;
+        self.secrets.push(validator.path.clone());
+        // It stands in place of the problem's own programs, whose codes may be others.
+        self.validation =
+            Validation { validators: [(text.into(), validator)].into(), ..Validation::default() };
+        self.is_validated = false;
+        Ok(())
+    }
+}

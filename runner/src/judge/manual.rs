@@ -1,0 +1,186 @@
+//! The back ends with no code: a written dialogue, and a person.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, Write};
+
+use querent_core::host::{Outcome, Received, Status};
+use querent_core::text::{escape, quote};
+
+use super::backend::{Backend, Opened};
+use super::listener::Hearing;
+use super::players::Players;
+use super::{Abilities, Halt, Setup};
+use crate::base::files;
+use crate::judge::listener::Listener;
+use crate::model::{Played, Test, Transcript, Verdict};
+use crate::process::{Ear, Outsider, Player, Relay};
+
+pub(super) struct Dialogue<'a>(pub &'a Setup);
+pub(super) struct Person<'a>(pub &'a Setup);
+
+pub(super) fn open<'a>(backend: impl Backend + 'a) -> Opened<'a> {
+    (Box::new(backend), Abilities::default())
+}
+
+/// One run of a solver that should follow a written dialogue.
+struct Recital<'a, 'p, 's> {
+    players: &'a mut Players<'p>,
+    solver: Player,
+    listener: Listener<'s>,
+    /// What it has written and we have not yet compared.
+    heard: VecDeque<u8>,
+}
+
+impl Recital<'_, '_, '_> {
+    /// `None` at the end of its output.
+    fn token(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let (mut token, mut buffer) = (Vec::new(), [0; 1 << 12]);
+        loop {
+            match self.heard.pop_front() {
+                Some(byte) if !byte.is_ascii_whitespace() => token.push(byte),
+                Some(_) if token.is_empty() => {}
+                Some(_) => return Ok(Some(token)),
+                None if self.listener.queries.is_over => return Ok(None),
+                None => match self.solver.read(&mut buffer, &mut self.players.starter.placement)? {
+                    Received::Bytes(count) => {
+                        let admitted = Hearing(&mut self.listener, &mut self.players.minutes)
+                            .solver(&buffer[..count]);
+                        self.heard.extend(&buffer[..admitted]);
+                    }
+                    Received::End => return Ok(Some(token).filter(|token| !token.is_empty())),
+                    Received::Cut => return Ok(None),
+                },
+            }
+        }
+    }
+
+    /// `first` is the number of the first of the lines.
+    fn follow(&mut self, lines: &[String], first: usize) -> io::Result<Outcome> {
+        for (number, line) in (first..).zip(lines) {
+            if let Some(reply) = line.strip_prefix('<') {
+                let reply = format!("{}\n", reply.trim());
+                Hearing(&mut self.listener, &mut self.players.minutes)
+                    .judge(reply.as_bytes(), || self.heard.len());
+                self.solver.pipes().write(reply.as_bytes());
+            }
+            let due = line.strip_prefix('>').unwrap_or_default();
+            for expected in due.split_ascii_whitespace() {
+                let place = || format!("line {number} of the dialogue has {}", quote(due.trim()));
+                match self.token()? {
+                    Some(token) if token == expected.as_bytes() => {}
+                    Some(token) => {
+                        let advice = "A written dialogue has no reply to anything else, so the solver may still be right";
+                        return Ok(Outcome::new(
+                            Status::Rejected,
+                            format!(
+                                "{}, but the solver wrote {} for {}. {advice}",
+                                place(),
+                                quote(token),
+                                quote(expected)
+                            ),
+                        ));
+                    }
+                    None => return Ok(Outcome::new(Status::Unfinished, place())),
+                }
+            }
+        }
+        self.solver.pipes().close();
+        Ok(match self.token()? {
+            Some(token) => Outcome::new(
+                Status::Rejected,
+                format!("the dialogue is over, but the solver wrote {}", quote(token)),
+            ),
+            None => Outcome::new(Status::Done, ""),
+        })
+    }
+}
+
+impl Backend for Dialogue<'_> {
+    fn judge(&mut self, _: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt> {
+        let (written, mut first) = (Transcript::parse(&files::decode(input)), 1);
+        written.check().map_err(Halt::BadInput)?;
+        let mut played = Played::new(Verdict::Ac, "");
+        for lines in written.passes() {
+            if first > 1 {
+                players.minutes.next_pass();
+            }
+            let solver = players.start(None, None)?;
+            let mut recital = Recital {
+                players,
+                solver,
+                listener: Listener::new(self.0),
+                heard: VecDeque::new(),
+            };
+            let outcome = recital.follow(lines, first)?;
+            let Recital { solver, mut listener, heard, .. } = recital;
+            listener.finish(&mut players.minutes, heard.len());
+            let outcome = Outcome {
+                queries: listener.turns,
+                ..listener
+                    .queries
+                    .rejection()
+                    .filter(|_| outcome.status != Status::Rejected)
+                    .unwrap_or(outcome)
+            };
+            let exited = players.finish(solver, outcome.status == Status::Done)?;
+            played = played.then(listener.counted(players.verdict(&outcome, &exited)));
+            if played.verdict != Verdict::Ac {
+                break;
+            }
+            first += lines.len() + 1;
+        }
+        Ok(played)
+    }
+}
+
+/// Shows the solver's lines as text.
+struct Screen<'h, 'a>(Hearing<'h, 'a>, &'h mut File);
+
+fn show(screen: &mut File, bytes: &[u8]) {
+    let lines: Vec<_> = bytes
+        .split(|&byte| byte == b'\n')
+        .map(|line| escape(line.strip_suffix(b"\r").unwrap_or(line)))
+        .collect();
+    // A person who has stopped looking has still typed the replies.
+    _ = screen.write_all(lines.join("\n").as_bytes());
+}
+
+impl Ear for Screen<'_, '_> {
+    fn solver(&mut self, bytes: &[u8]) -> usize {
+        show(self.1, bytes);
+        self.0.solver(bytes)
+    }
+
+    fn judge(&mut self, bytes: &[u8], unread: impl FnOnce() -> usize) {
+        self.0.judge(bytes, unread);
+    }
+}
+
+impl Backend for Person<'_> {
+    fn judge(&mut self, _: &Test, _: &[u8], players: &mut Players) -> Result<Played, Halt> {
+        let mut pipes = players.take_stdio()?;
+        let mut screen = pipes.take_output().ok_or_else(|| Halt::failed("stdout is closed"))?;
+        let (mut person, mut listener) = (
+            Player::Outsider(Outsider { pipes, bytes_left: Some(u64::MAX) }),
+            Listener::new(self.0),
+        );
+        let mut solver = players.start(None, None)?;
+        let relay = Relay::new(&mut solver, &mut person, &mut players.starter.placement);
+        relay.run(&mut Screen(Hearing(&mut listener, &mut players.minutes), &mut screen))?;
+        if !listener.queries.is_over {
+            players.drain(&mut solver, |minutes, bytes| {
+                if !listener.queries.is_over {
+                    Screen(Hearing(&mut listener, minutes), &mut screen).solver(bytes);
+                }
+            })?;
+        }
+        listener.finish(&mut players.minutes, 0);
+        let outcome = listener
+            .queries
+            .rejection()
+            .unwrap_or(Outcome::new(Status::Done, "whether it was right is for you to say"));
+        let exited = players.finish(solver, false)?;
+        Ok(listener.counted(players.verdict(&outcome, &exited)))
+    }
+}

@@ -1,0 +1,124 @@
+//! What is written down of a match: its dialogue, with the solver's stderr in its place.
+
+use std::io;
+
+use querent_core::host::Topic;
+
+use super::Program;
+use crate::base::words::escape_lines;
+use crate::build::Aliases;
+use crate::model::{Detail, Scribe, Transcript};
+use crate::process::{Ends, Tap};
+
+/// The start of a sanitizer's or a checked container's report, and what it is cut at.
+const HEADLINES: [(&str, &str); 4] = [
+    ("runtime error: ", "\n"),
+    ("AddressSanitizer: ", " on "),
+    ("Error: attempt to ", "\n"),
+    ("Assertion ", "\n"),
+];
+
+pub(super) struct Minutes {
+    scribe: Scribe,
+    detail: Detail,
+    /// With what its program's names stand for.
+    tap: Option<(Tap, Aliases)>,
+    /// What has been tapped and not yet written down.
+    stderr: Vec<u8>,
+    is_checked: bool,
+    headline: Option<String>,
+    place: Option<String>,
+}
+
+impl Minutes {
+    pub fn new(detail: Detail) -> Self {
+        let (tap, stderr, is_checked, headline, place) = Default::default();
+        Self { scribe: Scribe::new(detail), detail, tap, stderr, is_checked, headline, place }
+    }
+
+    pub fn wants_stderr(&self, program: &Program) -> bool {
+        program.is_checked || self.detail == Detail::Whole
+    }
+
+    pub fn tap(&mut self, ends: &mut Ends, program: &Program) -> io::Result<()> {
+        (self.tap, self.is_checked) =
+            (Some((ends.tap_stderr()?, program.aliases.clone())), program.is_checked);
+        Ok(())
+    }
+
+    /// Once the program has ended: the start and the end of its stderr, if that was tapped.
+    pub fn untap(&mut self) -> Option<String> {
+        if self.has_stderr() || !self.stderr.is_empty() {
+            self.stderr
+                .extend(self.stderr.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+            self.write_stderr();
+        }
+        self.tap.take().map(|(tap, _)| tap.text())
+    }
+
+    /// Whether there is a whole line of it to [write](Self::write_stderr).
+    pub fn has_stderr(&mut self) -> bool {
+        let Some((tap, _)) = &self.tap else { return false };
+        let fresh = tap.take();
+        self.stderr.extend(&fresh);
+        fresh.contains(&b'\n')
+    }
+
+    pub fn write_stderr(&mut self) {
+        let Some((_, aliases)) = &self.tap else { return };
+        let whole = memchr::memrchr(b'\n', &self.stderr).map_or(0, |last| last + 1);
+        let text = aliases.apply(&String::from_utf8_lossy(self.stderr.drain(..whole).as_slice()));
+        for line in text.lines() {
+            if self.detail == Detail::Whole {
+                self.scribe.aside(line);
+            }
+            if self.is_checked && self.place.is_none() {
+                self.headline = self.headline.take().or_else(|| headline(line));
+                self.place = self.headline.as_ref().and_then(|_| own_place(line));
+            }
+        }
+    }
+
+    /// As [`Scribe::note`]. The solver wrote what is in its stderr before what we have just read.
+    pub fn note(&mut self, topic: Topic, message: &[u8]) {
+        if topic == Topic::SolverSaid && self.has_stderr() {
+            self.write_stderr();
+        }
+        self.scribe.note(topic, message);
+    }
+
+    pub fn hear(&mut self, speaker: Topic, bytes: &[u8]) {
+        self.scribe.hear(speaker, bytes);
+    }
+
+    pub fn next_pass(&mut self) {
+        self.scribe.next_pass();
+    }
+
+    pub fn complaint(&self) -> Option<String> {
+        let place = self.place.as_ref().map(|place| format!("{place}: "));
+        Some(escape_lines(&(place.unwrap_or_default() + self.headline.as_ref()?)))
+    }
+
+    pub fn finish(self) -> Transcript {
+        self.scribe.finish()
+    }
+}
+
+fn headline(line: &str) -> Option<String> {
+    HEADLINES
+        .iter()
+        .find_map(|(start, end)| line[line.find(start)?..].split(end).next().map(String::from))
+}
+
+/// A `file:line` that is neither the system's nor the compiler's.
+fn own_place(line: &str) -> Option<String> {
+    line.split(' ')
+        .filter(|word| !word.starts_with("/usr/") && !word.starts_with("../../"))
+        .find_map(|word| {
+            let mut parts = word.split(':');
+            let (file, number) = (parts.next()?, parts.next()?.parse::<u32>().ok()?);
+            (file.contains('.') && !file.contains("/sysdeps/") && !file.starts_with(['(', '.']))
+                .then(|| format!("{file}:{number}"))
+        })
+}

@@ -1,0 +1,212 @@
+//! Starting the interactor, relaying to it, and hearing how it ended.
+
+use std::fs::File;
+use std::time::Duration;
+
+use super::convention::{Ruling, TRACEBACK, has_crashed, is_rejection};
+use super::{Exit, Keeper, Match, Players, ProgramBackend, Protocol, Wiring, memory_file};
+use crate::Result;
+use crate::base::files;
+use crate::judge::helpers::contents;
+use crate::judge::listener::{Hearing, Listener};
+use crate::model::{Convention, placeholders};
+use crate::process::{Conduct, Ends, Launch, Player, Relay, Session, Stall, Stub};
+
+/// The most that an interactor may send in one pass.
+pub(super) const OUTPUT_MIB: u64 = 256;
+/// How long it may sleep without reading while the solver waits, however much CPU time it may use.
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(super) struct Parting {
+    /// `None` if it was left waiting. The error is its own failure.
+    pub ruling: Result<Option<Ruling>, String>,
+    pub stderr: String,
+    /// Whether it crashed after it had read a line of the solver's.
+    pub has_crashed: bool,
+}
+
+impl ProgramBackend<'_> {
+    /// Whether the interactor is a testing tool.
+    pub(super) fn starts_solver(&self) -> bool {
+        placeholders(&self.interactor.args).any(|name| name == "solver")
+    }
+
+    /// Starts the solver and the interactor, and gives the solver back when the interactor has ended.
+    pub(super) fn converse(
+        &mut self,
+        game: &mut Match,
+        launch: Option<&Launch>,
+        listener: &mut Listener,
+    ) -> Result<(Player, Parting)> {
+        let counts = self.protocol.counts_queries;
+        let printed = self.starts_solver().then(|| memory_file(b"")).transpose()?;
+        let (solvers, judge) = match (game.wiring, &printed) {
+            (_, Some(printed)) => (None, self.start_tool(game, printed)?),
+            (Wiring::Relayed, _) => (None, self.start_interactor(game, Ends::to_interactor()?)?),
+            (Wiring::Joined, _) => {
+                let [solvers, judges] = Ends::joined(counts)?;
+                (Some(solvers), self.start_interactor(game, judges)?)
+            }
+        };
+        let (mut judge, mut solver) =
+            (Player::Program(judge.into()), game.players.start(launch, solvers)?);
+        let Players { starter, minutes, .. } = &mut *game.players;
+        let relay = Relay::new(&mut solver, &mut judge, &mut starter.placement);
+        match game.wiring {
+            Wiring::Joined => relay.watch(counts, &mut Hearing(listener, minutes))?,
+            Wiring::Relayed => relay.run(&mut Hearing(listener, minutes))?,
+        }
+        let saw_end = judge.pipes().is_closing();
+        let Player::Program(judge) = judge else { unreachable!("it was made so above") };
+        listener.finish(minutes, judge.unread());
+        let (mut conduct, keeper) = judge.finish(None)?;
+        self.keepers.put(self.interactor, keeper);
+        conduct.ending.stderr = self.interactor.aliases.apply(&conduct.ending.stderr);
+        if let Some(printed) = printed {
+            // All but the dialogue that it echoes.
+            let printed = files::decode(&contents(&printed, 0)?);
+            let lines: Vec<_> = printed.lines().filter(|line| !line.trim().is_empty()).collect();
+            let telling = lines
+                .iter()
+                .rfind(|line| is_rejection(line))
+                .or(lines.last().filter(|_| conduct.ending.stderr.trim().is_empty()));
+            conduct
+                .ending
+                .stderr
+                .insert_str(0, &telling.map(|line| format!("{line}\n")).unwrap_or_default());
+        }
+        Ok((solver, self.parting(conduct, listener.last_line(), saw_end)))
+    }
+
+    /// A running total that covers all the bytes that interactors have exchanged unseen.
+    pub(super) fn traffic(&self, wiring: Wiring) -> Result<u64> {
+        match wiring {
+            Wiring::Relayed => Ok(0),
+            Wiring::Joined => Ok(self
+                .keepers
+                .of(self.interactor)
+                .and_then(Keeper::traffic)
+                .ok_or("bytes are not counted")?),
+        }
+    }
+
+    fn start_interactor(&mut self, game: &mut Match, ends: Ends) -> Result<Session> {
+        let args =
+            self.protocol.convention.arguments(&self.interactor.args, &self.folder, game.test);
+        let launch = self.folder.launch(
+            &self.interactor.launch,
+            [args, game.test.terms.interactor_args.clone()].concat(),
+        );
+        let (keeper, home) =
+            (self.keepers.take(self.interactor)?, game.players.starter.placement.hold());
+        Ok(Session::start(
+            keeper,
+            &launch,
+            ends,
+            home,
+            launch.caps.cpu.min(PATIENCE),
+            OUTPUT_MIB << 20,
+        )?)
+    }
+
+    fn start_tool(&mut self, game: &mut Match, stdout: &File) -> Result<Session> {
+        self.folder.clear()?;
+        let stub = Stub::create(&self.folder.stub(), &self.folder.feedback(""))?;
+        let mut tool =
+            self.start_interactor(game, Ends::on_files(File::open(self.folder.input())?, stdout)?)?;
+        match stub.attach(&mut tool)? {
+            true => Ok(tool),
+            false => bail!(
+                "the testing tool did not start the solver, and {}",
+                self.interactor.complaint(&tool.finish(None)?.0.ending)
+            ),
+        }
+    }
+
+    /// `saw_end` says whether its input had ended, with the solver's clean exit.
+    fn parting(
+        &self,
+        Conduct { ending, stall, .. }: Conduct,
+        last_line: Option<String>,
+        saw_end: bool,
+    ) -> Parting {
+        let Protocol { convention, rejects_by_traceback, .. } = *self.protocol;
+        let may_rule = convention == Convention::Plain
+            && ending.breach.is_none()
+            && (saw_end || last_line.is_some());
+        let exception = Exception::ending(&ending.stderr)
+            .filter(|_| may_rule && (rejects_by_traceback || ending.exit == Exit::Code(1)));
+        let ruling = match (stall, exception) {
+            (Some(Stall::Idle), _) if ending.breach.is_none() => Ok(None),
+            (Some(Stall::Flooded), _) => Err(format!("wrote more than {OUTPUT_MIB} MiB")),
+            (_, Some(Exception { name: "EOFError", .. })) if saw_end => Ok(None),
+            (_, Some(exception)) if rejects_by_traceback || exception.name == "AssertionError" => {
+                Ok(Some(Ruling::rejection(&exception.reason())))
+            }
+            _ => convention
+                .ruling(&ending, self.interactor.launch.caps, &self.folder)
+                .map(|ruling| Some(if self.starts_solver() { ruling.of_tool() } else { ruling })),
+        };
+        let is_crash = ruling.is_err()
+            && ending.breach.is_none()
+            && ending.trouble.is_none()
+            && has_crashed(&ending);
+        match last_line.filter(|_| is_crash) {
+            Some(line) => {
+                let after = if saw_end { ", and then the solver exited" } else { "" };
+                let ruling = ruling.map_err(|failure| {
+                    format!("{failure}\nThe last line that it was sent is `{line}`{after}.")
+                });
+                Parting { ruling, stderr: ending.stderr, has_crashed: true }
+            }
+            None => {
+                // A traceback that is no crash has been told as the verdict's message.
+                let own = ending
+                    .stderr
+                    .rsplit_once(TRACEBACK)
+                    .filter(|_| ruling.is_ok())
+                    .map_or(&*ending.stderr, |parts| parts.0);
+                Parting { stderr: own.into(), ruling, has_crashed: false }
+            }
+        }
+    }
+}
+
+/// The last one in a Python program's stderr.
+struct Exception<'a> {
+    name: &'a str,
+    message: &'a str,
+    /// The line that raised it.
+    source: &'a str,
+}
+
+impl<'a> Exception<'a> {
+    fn ending(stderr: &'a str) -> Option<Self> {
+        let (_, trace) = stderr.rsplit_once(TRACEBACK)?;
+        let frames: usize = trace
+            .split_inclusive('\n')
+            .take_while(|line| line.starts_with(char::is_whitespace))
+            .map(str::len)
+            .sum();
+        let (frames, rest) = trace.split_at(frames);
+        let (first, _) = rest.split_once('\n').unwrap_or((rest, ""));
+        let name = first.split(':').next()?;
+        let source = frames
+            .lines()
+            .map(str::trim)
+            .rfind(|line| !line.trim_matches(['^', '~']).is_empty())?;
+        Some(Self {
+            name,
+            message: rest[name.len()..].strip_prefix(':').unwrap_or_default().trim(),
+            source,
+        })
+    }
+
+    fn reason(&self) -> String {
+        match (self.name, self.message) {
+            (_, "") => format!("the interactor stopped at `{}`", self.source),
+            ("AssertionError", message) => message.into(),
+            (name, message) => format!("{name}: {message}"),
+        }
+    }
+}
