@@ -10,6 +10,7 @@ def run(bench: Bench) -> None:
     for jobs in (1, 2):
         commands: dict[str, Command] = {
             "runner": bench.command(f"play --jobs {jobs}", modern, solution),
+            "runner, counting": bench.command(f"play --count-queries --jobs {jobs}", modern, solution),
             "verifyproblem": [verifyproblem, legacy, "-p", "submissions", "-t", 1, "-j", jobs],
             "bt": ["env", "-C", modern, bt, "run", "-B", "-G", "-S", "-j", jobs],
         }
@@ -18,3 +19,5 @@ def run(bench: Bench) -> None:
             bench.report(f"--jobs {jobs}: {name}", time, "s")
         speed = min(seconds["verifyproblem"], seconds["bt"]) / seconds["runner"]
         bench.report(f"--jobs {jobs}: speed against the faster peer", speed, "x", at_least=2)
+        counting = seconds["runner, counting"] / seconds["runner"]
+        bench.report(f"--jobs {jobs}: a counted match against a joined one", counting, "x", at_most=1.7)

@@ -112,7 +112,7 @@ class Bench:
         verifyproblem reads `legacy`, and has no build cache, so there the programs come compiled.
         """
         legacy = version == "legacy"
-        root = self.folder / ("legacy" if legacy else "modern")
+        root = self.folder / (("legacy" if legacy else "modern") + ("" if tests == 200 else str(tests)))
         if root.exists():
             return root
         header = (

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::Program;
+use super::header::Header;
 use super::languages::Language;
 use super::naming::{Aliases, lay_out};
 use super::placeholders::Placeholders;
@@ -271,6 +272,18 @@ impl<'a> Compilers<'a> {
         let temporary = tempfile::tempdir_in(folder).at("write in", folder)?;
         env.push(("TMPDIR".into(), words::word(temporary.path())));
         command.retain(|flag| !(is_lean && language.optional_flags.contains(flag)));
+        let search = language.include_variable.as_ref().and_then(|name| language.env.get(name));
+        let search: Vec<_> =
+            search.iter().flat_map(std::env::split_paths).chain([folder.into()]).collect();
+        let precompile = |folder: &Path, arguments: &[&str]| {
+            self.precompile(compiler, &names, folder, arguments)
+        };
+        let header = Header::wanted_by(sources, language, toolchain)
+            .and_then(|header| header.folder(&search, precompile));
+        if let Some(header) = &header {
+            command.insert(1, format!("-I{}", words::word(header)));
+            sandbox.read.push(header.clone());
+        }
         let launch = Launch {
             command,
             script: None,
@@ -299,6 +312,39 @@ impl<'a> Compilers<'a> {
             is_confined.then(|| denial_hint(&ending.stderr, &launch, self.secrets)).flatten();
         let lines: Vec<_> = reason.lines().take(MESSAGE_LINES).chain(hint.as_deref()).collect();
         Err(BuildError::Rejected(lines.join("\n")))
+    }
+
+    /// With the language's flags, and with nothing to read but the system's files.
+    fn precompile(
+        &self,
+        compiler: Compiler,
+        names: &Placeholders,
+        folder: &Path,
+        arguments: &[&str],
+    ) -> Result<(), BuildError> {
+        let mut flags = compiler.language.compile.clone();
+        if let Some(output) = flags.iter().position(|flag| flag == "-o") {
+            flags.drain(output..flags.len().min(output + 2));
+        }
+        flags.retain(|flag| flag != "{sources}");
+        let mut env = names.env(compiler.language);
+        env.retain(|(name, _)| Some(name) != compiler.language.include_variable.as_ref());
+        let launch = Launch {
+            command: names
+                .command(&flags)
+                .into_iter()
+                .chain(arguments.iter().map(ToString::to_string))
+                .collect(),
+            script: None,
+            env,
+            folder: Some(folder.into()),
+            sandbox: self.secrets.sandbox(&compiler.toolchain.folders),
+            caps: COMPILER_CAPS,
+        };
+        let ending = Keeper::for_builds(self.confinement, false)
+            .and_then(|mut keeper| keeper.run(&launch, None, None, COMPILER_WALL))
+            .map_err(unable)?;
+        if ending.is_clean() { Ok(()) } else { Err(BuildError::Rejected(complaint(&ending)?)) }
     }
 
     /// Those of the paths that a compiler could read, and that are not the system's, its own or ours.

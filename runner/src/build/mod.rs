@@ -5,6 +5,7 @@ mod batch;
 mod command;
 mod compile;
 mod find;
+mod header;
 mod hidden;
 mod java;
 mod languages;

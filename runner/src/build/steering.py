@@ -95,8 +95,7 @@ def run(script: str) -> None:
     loader: Any = type(__loader__)("__main__", script)  # type: ignore[name-defined]
     program = type(sys)("__main__")
     program.__file__, program.__loader__ = script, loader
-    sys.path[0], sys.modules["__steering__"] = os.path.dirname(script), sys.modules["__main__"]
-    sys.modules["__main__"] = program
+    sys.path[0], sys.modules["__main__"] = os.path.dirname(script), program
     try:
         exec(loader.get_code("__main__"), vars(program))
     except Exception as error:

@@ -1,6 +1,7 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
+use super::options::of_suite;
 use crate::build::BuildOptions;
 use crate::model::Status;
 use crate::report::style::{BOLD, plain};
@@ -23,6 +24,9 @@ pub struct Args {
     /// Inputs to play from each generator, at its default parameters and at its least
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     cases: u32,
+    /// Of the suite, try only this case or group (repeatable)
+    #[arg(long = "case", value_name = "NAME")]
+    names: Vec<String>,
     /// Mutated dialogues for each oracle
     #[arg(long, value_name = "N", default_value_t = 2000)]
     mutations: u32,
@@ -45,7 +49,8 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
         Options::new(&RuleArgs::default(), &args.resources, &args.programs),
     )?;
     let Args { cases: seeds, mutations, seed, .. } = *args;
-    let findings = check(&mut prepared, &Effort { seeds, mutations, seed })?;
+    let cases = if args.names.is_empty() { Vec::new() } else { of_suite(&problem, &args.names)? };
+    let findings = check(&mut prepared, &Effort { seeds, mutations, seed, cases })?;
     let mut out = BufWriter::new(anstream::stdout());
     if args.json {
         findings.write_json(&mut out, &prepared.setup.limits)?;

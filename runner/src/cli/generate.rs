@@ -18,7 +18,7 @@ use crate::{Result, formats};
 #[command(after_help = "\
 Examples:
   runner gen lcs --param n=10 --param k=3 --seed 1
-  runner gen --generator 'gen.py {seed} {n}' --param n=10 --seed 1
+  runner gen --generator 'gen.py {seed} {size}' --param size=10 --seed 1
   runner gen lcs --cases 50 --out tests/")]
 pub struct Args {
     /// A problem's id, or the path of its folder

@@ -93,10 +93,12 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         .transpose()?;
     let inputs = args.inputs.or_seed(store.as_ref().and_then(|store| store.seed));
     let mut chosen = inputs.choose(&problem, DEFAULT_CASES)?;
-    let mut prepared = Prepared::new(
-        &problem,
-        Options::new(&args.rules, &args.resources, &args.solvers.programs),
-    )?;
+    let hidden =
+        store.iter().flat_map(Store::secrets).chain(args.output.files().map(PathBuf::from));
+    let hidden = hidden.chain(chosen.secrets).collect();
+    let options = Options::new(&args.rules, &args.resources, &args.solvers.programs);
+    let (prepared, roster) =
+        Prepared::with_solvers(&problem, options, hidden, args.solvers.selection())?;
     let heading = Heading {
         problem: problem.id.clone(),
         title: problem.title.clone(),
@@ -107,10 +109,7 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
     let mut pool = prepared.pool()?;
     chosen.cases.screen(&mut pool)?;
 
-    prepared.hide(chosen.secrets);
-    prepared
-        .hide(store.iter().flat_map(Store::secrets).chain(args.output.files().map(PathBuf::from)));
-    let roster = args.solvers.build(&prepared)?;
+    let roster = roster?;
     solvers.extend(roster.solvers);
     let (cases, replay) =
         (&chosen.cases, args.lone.replay(args.problem.as_deref(), places, &prepared.options));

@@ -53,8 +53,10 @@ pub enum Seat {
 pub struct Keep {
     pub detail: Detail,
     /// The input that an adversary ends on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub final_input: bool,
     /// The input, if a program generated it. It is then validated only if the match is lost.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub generated: bool,
 }
 

@@ -5,6 +5,7 @@ use std::io;
 use querent_core::host::Topic;
 
 use super::Program;
+use crate::base::files;
 use crate::base::words::escape_lines;
 use crate::build::Aliases;
 use crate::model::{Detail, Scribe, Transcript};
@@ -14,7 +15,7 @@ use crate::process::{Ends, Tap};
 const HEADLINES: [(&str, &str); 4] = [
     ("runtime error: ", "\n"),
     ("AddressSanitizer: ", " on "),
-    ("Error: attempt to ", "\n"),
+    ("Error: attempt to ", ", but"),
     ("Assertion ", "\n"),
 ];
 
@@ -25,15 +26,16 @@ pub(super) struct Minutes {
     tap: Option<(Tap, Aliases)>,
     /// What has been tapped and not yet written down.
     stderr: Vec<u8>,
-    is_checked: bool,
+    /// The names of its files, if it is a checked build.
+    checked_files: Vec<String>,
     headline: Option<String>,
     place: Option<String>,
 }
 
 impl Minutes {
     pub fn new(detail: Detail) -> Self {
-        let (tap, stderr, is_checked, headline, place) = Default::default();
-        Self { scribe: Scribe::new(detail), detail, tap, stderr, is_checked, headline, place }
+        let (tap, stderr, checked_files, headline, place) = Default::default();
+        Self { scribe: Scribe::new(detail), detail, tap, stderr, checked_files, headline, place }
     }
 
     pub fn wants_stderr(&self, program: &Program) -> bool {
@@ -41,8 +43,14 @@ impl Minutes {
     }
 
     pub fn tap(&mut self, ends: &mut Ends, program: &Program) -> io::Result<()> {
-        (self.tap, self.is_checked) =
-            (Some((ends.tap_stderr()?, program.aliases.clone())), program.is_checked);
+        self.tap = Some((ends.tap_stderr()?, program.aliases.clone()));
+        let built = program
+            .built_in
+            .iter()
+            .filter(|_| program.is_checked)
+            .flat_map(|folder| files::visible_files(folder));
+        self.checked_files =
+            built.map(|(path, _)| program.aliases.apply(&files::file_name(&path))).collect();
         Ok(())
     }
 
@@ -72,9 +80,10 @@ impl Minutes {
             if self.detail == Detail::Whole {
                 self.scribe.aside(line);
             }
-            if self.is_checked && self.place.is_none() {
+            if !self.checked_files.is_empty() && self.place.is_none() {
                 self.headline = self.headline.take().or_else(|| headline(line));
-                self.place = self.headline.as_ref().and_then(|_| own_place(line));
+                self.place =
+                    self.headline.as_ref().and_then(|_| own_place(line, &self.checked_files));
             }
         }
     }
@@ -111,14 +120,12 @@ fn headline(line: &str) -> Option<String> {
         .find_map(|(start, end)| line[line.find(start)?..].split(end).next().map(String::from))
 }
 
-/// A `file:line` that is neither the system's nor the compiler's.
-fn own_place(line: &str) -> Option<String> {
-    line.split(' ')
-        .filter(|word| !word.starts_with("/usr/") && !word.starts_with("../../"))
-        .find_map(|word| {
-            let mut parts = word.split(':');
-            let (file, number) = (parts.next()?, parts.next()?.parse::<u32>().ok()?);
-            (file.contains('.') && !file.contains("/sysdeps/") && !file.starts_with(['(', '.']))
-                .then(|| format!("{file}:{number}"))
-        })
+/// A `file:line` in one of these files.
+fn own_place(line: &str, files: &[String]) -> Option<String> {
+    files.iter().find_map(|file| {
+        let (before, after) = line.split_once(&format!("{file}:"))?;
+        let number: String = after.chars().take_while(char::is_ascii_digit).collect();
+        let is_whole = !number.is_empty() && (before.is_empty() || before.ends_with([' ', '/']));
+        (is_whole && !before.contains(" /usr/")).then(|| format!("{file}:{number}"))
+    })
 }

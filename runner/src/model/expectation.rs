@@ -169,12 +169,24 @@ impl Submission {
 
     /// The first way in which it falls short. No `JE` or `CE` is excused unless it is required.
     pub fn unmet(&self, performance: &Performance) -> Option<String> {
+        let unmet = || self.expectations.iter().find_map(|it| performance.unmet(it));
+        self.breakdown(performance).or(performance.grades.fault.clone()).or_else(unmet)
+    }
+
+    /// The same from only some of the cases, since what is required may lie in the others.
+    pub fn belied(&self, performance: &Performance) -> Option<String> {
+        let firm = self.expectations.iter().filter(|it| !it.by_overall_verdict && !it.or_partial);
+        let is_forbidden = |(case, played): &&(&str, Played)| {
+            firm.clone().any(|it| it.covers(case) && it.forbids(played.verdict))
+        };
+        self.breakdown(performance).or(performance.matches.iter().find(is_forbidden).map(tell))
+    }
+
+    fn breakdown(&self, performance: &Performance) -> Option<String> {
         let is_fault = |verdict| {
             [Je, Ce].contains(&verdict) && !self.expectations.iter().any(|it| it.requires(verdict))
         };
-        let breakdown = performance.matches.iter().find(|(_, played)| is_fault(played.verdict));
-        let unmet = || self.expectations.iter().find_map(|it| performance.unmet(it));
-        breakdown.map(tell).or(performance.grades.fault.clone()).or_else(unmet)
+        performance.matches.iter().find(|(_, played)| is_fault(played.verdict)).map(tell)
     }
 }
 

@@ -17,15 +17,17 @@ pub struct Recipe {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub draws: Vec<u64>,
     /// How the others are made from the seed.
+    #[serde(default, skip_serializing_if = "Style::is_plain")]
     pub style: Style,
     pub seed: u64,
 }
 
 /// Faults hide in runs, repeats and extremes, which independent draws seldom make. Every style
 /// gives a plain draw now and then, so that a generator that draws until it is content still ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Style {
     /// What `play` draws from the same seed.
+    #[default]
     Plain,
     /// Zeros for a long while, and then plain.
     Zeros,
@@ -60,6 +62,10 @@ impl Recipe {
 }
 
 impl Style {
+    fn is_plain(&self) -> bool {
+        *self == Self::Plain
+    }
+
     pub const BIASED: [Self; 6] =
         [Self::Few, Self::Low, Self::High, Self::Edges, Self::Echo, Self::Walk];
 }

@@ -33,6 +33,11 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Those that are to name the working folder.
+    pub fn folder_variables(&self) -> impl Iterator<Item = &'static str> {
+        ["HOME", "TMPDIR"].into_iter().filter(|name| !self.env.iter().any(|set| set.0 == *name))
+    }
+
     /// Whether, when confined, it can write only in a fresh folder and to devices.
     pub fn writes_nothing_lasting(&self) -> bool {
         self.folder.is_none()

@@ -37,14 +37,7 @@ impl Link {
         serde_json::to_writer(&mut self.buffer, message)?;
         let length = self.buffer.len() - HEADER;
         self.buffer[..HEADER].copy_from_slice(&length.to_ne_bytes());
-        let mut space = [MaybeUninit::uninit(); CONTROL];
-        let mut control = SendAncillaryBuffer::new(&mut space);
-        if !files.is_empty() {
-            assert!(control.push(SendAncillaryMessage::ScmRights(files)), "too many descriptors");
-        }
-        let bytes = [IoSlice::new(&self.buffer)];
-        let sent =
-            retry_on_intr(|| sendmsg(&self.socket, &bytes, &mut control, SendFlags::NOSIGNAL))?;
+        let sent = send_with_files(&self.socket, &self.buffer, files)?;
         self.socket.write_all(&self.buffer[sent..])
     }
 
@@ -90,4 +83,20 @@ pub fn wait_for_any(files: &[BorrowedFd], timeout: Duration) -> io::Result<Vec<b
         Ok(_) | Err(Errno::INTR) => Ok(polled.iter().map(|fd| !fd.revents().is_empty()).collect()),
         Err(error) => Err(error.into()),
     }
+}
+
+/// Gives how many of the bytes were sent.
+pub(super) fn send_with_files(
+    socket: impl AsFd,
+    bytes: &[u8],
+    files: &[BorrowedFd],
+) -> io::Result<usize> {
+    let mut space = [MaybeUninit::uninit(); CONTROL];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !files.is_empty() {
+        assert!(control.push(SendAncillaryMessage::ScmRights(files)), "too many descriptors");
+    }
+    Ok(retry_on_intr(|| {
+        sendmsg(&socket, &[IoSlice::new(bytes)], &mut control, SendFlags::NOSIGNAL)
+    })?)
 }

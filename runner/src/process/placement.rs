@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
-use super::Process;
+use super::tree::Member;
 
 /// How much match time one look at the load covers.
 const WINDOW: Duration = Duration::from_millis(40);
@@ -94,9 +94,9 @@ impl Placement {
         self.home != old_home
     }
 
-    /// Brings all the descendants of a keeper to the home core.
-    pub(super) fn fetch(&self, keeper: Process) {
-        for thread in keeper.descendants().into_iter().flat_map(|member| member.threads) {
+    /// Brings a program to the home core.
+    pub(super) fn fetch(&self, family: Vec<Member>) {
+        for thread in family.into_iter().flat_map(|member| member.threads) {
             restrict(Pid::from_raw(thread as i32), &[self.home]);
         }
     }

@@ -5,7 +5,7 @@ use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
 
-use super::tree::{self, Process};
+use super::tree::{self, Member};
 
 /// A program in which no thread can run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,12 +34,12 @@ const ON_ITSELF: Wait = Wait { timed: false, ..UNKNOWN };
 /// The most descriptors that are looked through in one `poll` or `select`.
 const MAX_POLLED: usize = 1024;
 
-/// Looks at the descendants of `keeper`, whose stdin is the pipe with this inode. `None` if any
+/// Looks at a program whose stdin is the pipe with this inode. `None` if any
 /// thread runs, or would on a machine with a free core and a quick disk.
-pub(super) fn observe(keeper: Process, stdin_inode: u64) -> Option<Sleep> {
+pub(super) fn observe(family: Vec<Member>, stdin_inode: u64) -> Option<Sleep> {
     let mut sleep =
         Sleep { reading: false, timed: false, opaque: false, cpu: Duration::ZERO, threads: 0 };
-    for member in keeper.descendants() {
+    for member in family {
         for &id in &member.threads {
             let folder = format!("/proc/{}/task/{id}", member.process.0);
             let thread = Thread { folder, stdin_inode };

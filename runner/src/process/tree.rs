@@ -121,11 +121,17 @@ impl Process {
     }
 
     /// All its descendants, each after its parent.
-    pub(super) fn descendants(self) -> Vec<Member> {
+    pub(super) fn descendants(self, except: Option<Self>) -> Vec<Member> {
         let mut found = vec![self.member()];
         let mut next = 0;
         while let Some(parent) = found.get(next) {
-            found.extend(parent.children().into_iter().map(Self::member));
+            found.extend(
+                parent
+                    .children()
+                    .into_iter()
+                    .filter(|&child| Some(child) != except)
+                    .map(Self::member),
+            );
             next += 1;
         }
         found.split_off(1)

@@ -18,7 +18,11 @@ fn solution(fault: &str) -> String {
 fn a_checked_build_names_the_users_own_line() {
     let desk = desk();
     for (fault, verdict, headline) in [
-        ("int *a = new int[4]; a[n - 17] = 1;", "RTE", "AddressSanitizer: heap-buffer-overflow"),
+        (
+            "volatile int *a = new int[4]; delete[] a; a[1] = 1;",
+            "RTE",
+            "AddressSanitizer: heap-use-after-free",
+        ),
         ("std::vector<int> a(4); a[n] = 1;", "RTE", "attempt to subscript"),
         (
             "#ifdef LOCAL\n#line 4\nvolatile int big = n * 2000000000;\n#endif",

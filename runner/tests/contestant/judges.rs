@@ -53,7 +53,7 @@ fn queries_are_counted_and_limited_however_the_programs_are_wired() {
 fn a_transcript_ends_where_the_interactor_stopped_reading() {
     let desk = desk();
     desk.write("judge.sh", "echo go; read a; read b; echo \"not $b\" >&2; exit 1\n");
-    desk.write("sol.py", "input()\nimport os\nos.write(1, b'a\\nb\\nc\\nd\\n')\ninput()\n");
+    desk.write("sol.py", "input()\nimport os\nos.write(1, b'a\\nb\\nc\\nd\\n')\nos.read(0, 1)\n");
     let played = only_match(&run(&desk, "play --interactor judge.sh sol.py --json --transcript"));
     assert_eq!(
         (&played["transcript"], &played["line_unknown"]),

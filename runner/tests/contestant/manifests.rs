@@ -38,7 +38,7 @@ fn a_new_problem_in_python_or_cpp_works_with_every_command() {
         desk.write("big.ans", "");
         assert_eq!([verdicts("guess"), verdicts("./package")], [["AC", "WA", "WA"]; 2]);
         let played = run(&desk, "play ./package package/submissions/accepted --json").exits(0);
-        assert_eq!(played.lines("summary")[0]["points"], 100.0);
+        assert_eq!(played.lines("summary")[0]["score"], 100.0);
         Ran::of(desk.command("check ./package").env("CARGO", "/nowhere")).exits(0);
     }
 }

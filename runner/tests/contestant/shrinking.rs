@@ -6,7 +6,8 @@ use super::support::fixture;
 use super::{Desk, desk, run};
 
 fn stress(desk: &Desk, arguments: &str, code: i32) -> Value {
-    let ran = run(desk, &format!("stress --seed 1 --tries 400 --json {arguments}")).exits(code);
+    let ran =
+        run(desk, &format!("stress --seed 1 --tries 400 --time 60 --json {arguments}")).exits(code);
     ran.lines("stress").remove(0)
 }
 

@@ -67,3 +67,14 @@ fn validators_accept_the_tests_and_reject_the_invalid_inputs() {
     desk.write("p/input_validators/most.sh", "exit 1");
     assert_eq!(findings(&desk), ["secret/a"]);
 }
+
+#[test]
+fn some_cases_can_belie_a_submission_but_need_not_show_its_failure() {
+    let desk = super::icpc(super::MODERN, super::KATTIS, &["secret/1", "secret/5"]);
+    desk.write("p/submissions/wrong_answer/small.sh", super::doubles_below(2));
+    desk.write("p/submissions/accepted/right.sh", super::DOUBLE);
+    desk.run("check p --case secret/1").exits(0).says("small.sh: AC");
+    desk.write("p/submissions/accepted/right.sh", super::doubles_below(2));
+    desk.run("check p --case secret/1").exits(0);
+    desk.run("check p --case secret/5").exits(1).says("right.sh: WA, which is not as expected");
+}

@@ -28,7 +28,7 @@ fn an_icpc_package_is_refused_by_naming_the_cause() {
     icpc(&scored, KATTIS, &["sample/1"]).run("show p").exits(2).says("no tests in data/secret");
     play(&icpc(MODERN, KATTIS, &["sample/1"]), DOUBLE).exits(0).says("only samples");
     let desk = icpc(MODERN, KATTIS, &["secret/1"]);
-    desk.run("play p double.sh --query-limit 5").exits(2).says("counts the queries itself");
+    desk.run("play p double.sh --query-limit 0").exits(1).says("too many queries");
     desk.run("play p double.sh --cases 5").exits(2).says("has no generator");
 }
 

@@ -9,6 +9,7 @@ mod submissions;
 mod support;
 mod toolchains;
 mod verdicts;
+mod warm;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -168,7 +168,7 @@ fn a_memory_figure_is_true_or_is_shown_as_a_bound() {
         let mut play = desk.command(&format!("play lcs --case sample {options} --"));
         Ran::of(play.arg(&*STUNTS).args(stunt.split(' '))).exits(0)
     };
-    for (stunt, mib) in [("holds 1", 20), ("holds 3", 60)] {
+    for (stunt, mib) in [("holds 2", 40), ("holds 3", 60)] {
         let line = play("--json", stunt).lines("match").remove(0);
         assert!((mib..mib + 3).contains(&(line["memory_kib"].as_u64().unwrap() / 1024)), "{line}");
         assert!(line["memory_is_bound"].is_null(), "{line}");

@@ -34,7 +34,7 @@ pub struct GeneratorArgs {
     /// Generate this many cases; in a sweep, at each point
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub cases: Option<u32>,
-    /// One of the problem's generators, or a program such as 'gen.py {seed} {n}' [default: the problem's first]
+    /// One of the problem's generators, or a program such as 'gen.py {seed} {size}' [default: the problem's first]
     #[arg(long, value_name = "NAME")]
     pub generator: Option<String>,
     /// A parameter of the generator, such as n=100; or a sweep: n=1,2,8, n=1..20, n=10..100:10 or
@@ -117,7 +117,7 @@ impl InputArgs {
         let (cases, description) = if self.generated.is_given() {
             self.generated.choose(problem, default_count)?
         } else if self.paths.is_empty() {
-            cases = self.of_suite(problem)?;
+            cases = of_suite(problem, &self.names)?;
             let description = format!("{} of the suite", count(cases.len(), "case"));
             (Cases::Listed(cases), description)
         } else {
@@ -144,24 +144,18 @@ impl InputArgs {
             false => Ok(self.choose(problem, 1)?.cases),
         }
     }
+}
 
-    fn of_suite(&self, problem: &Problem) -> Result<Vec<Case>> {
-        let mut cases = problem.suite()?.to_vec();
-        let selects =
-            |name: &String, case: &Case| std::path::Path::new(&case.name).starts_with(name);
-        if let Some(name) =
-            self.names.iter().find(|name| !cases.iter().any(|case| selects(name, case)))
-        {
-            return Err(Unknown::new("case", name, cases.iter().map(|case| &case.name)).into());
-        }
-        cases.retain(|case| {
-            self.names.is_empty() || self.names.iter().any(|name| selects(name, case))
-        });
-        match cases.is_empty() {
-            true => {
-                Err("this problem has no samples or groups\nUse --cases N or --input PATH.".into())
-            }
-            false => Ok(cases),
-        }
+/// The cases and groups with these names; with none, all.
+pub fn of_suite(problem: &Problem, names: &[String]) -> Result<Vec<Case>> {
+    let mut cases = problem.suite()?.to_vec();
+    let selects = |name: &String, case: &Case| std::path::Path::new(&case.name).starts_with(name);
+    if let Some(name) = names.iter().find(|name| !cases.iter().any(|case| selects(name, case))) {
+        return Err(Unknown::new("case", name, cases.iter().map(|case| &case.name)).into());
+    }
+    cases.retain(|case| names.is_empty() || names.iter().any(|name| selects(name, case)));
+    match cases.is_empty() {
+        true => Err("this problem has no samples or groups\nUse --cases N or --input PATH.".into()),
+        false => Ok(cases),
     }
 }

@@ -6,7 +6,7 @@ mod output;
 mod saving;
 mod solvers;
 
-pub use inputs::{InputArgs, parse_param};
+pub use inputs::{InputArgs, of_suite, parse_param};
 pub use interactor::{Additions, InteractorArgs};
 pub use output::OutputArgs;
 pub use saving::{SaveArgs, save_case};

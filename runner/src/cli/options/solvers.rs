@@ -7,9 +7,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use crate::Result;
-use crate::build::{BuildOptions, Roster, Selection, Solver};
+use crate::build::{BuildOptions, Selection, Solver};
 use crate::model::{Problem, choose};
-use crate::run::Prepared;
 
 #[derive(clap::Args)]
 pub struct SolverArgs {
@@ -50,13 +49,11 @@ impl SolverArgs {
         Ok(names.into_iter().map(|name| Solver::strategy(name)).collect())
     }
 
-    pub fn build(&self, prepared: &Prepared) -> Result<Roster> {
-        let selection =
-            Selection { paths: &self.solver_paths, command: &self.command, only: &self.only };
-        if self.has_programs() {
-            prepared.builder()?.solvers(&selection)
-        } else {
-            Ok(Roster::default())
-        }
+    pub fn selection(&self) -> Option<Selection<'_>> {
+        self.has_programs().then_some(Selection {
+            paths: &self.solver_paths,
+            command: &self.command,
+            only: &self.only,
+        })
     }
 }

@@ -65,7 +65,7 @@ pub struct Args {
     /// Start with this file, or the *.in in this folder (repeatable)
     #[arg(long = "input", value_name = "PATH", help_heading = "Inputs")]
     paths: Vec<PathBuf>,
-    /// Use only this generator: one of the problem's, or a program such as 'gen.py {seed} {n}' (repeatable)
+    /// Use only this generator: one of the problem's, or a program such as 'gen.py {seed} {size}' (repeatable)
     #[arg(long = "generator", value_name = "NAME", help_heading = "Inputs")]
     generators: Vec<String>,
     /// Keep a parameter to these values, such as k=2, n=1..50 or n=2,4,8 (repeatable)
@@ -122,18 +122,17 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         ),
         _ => {}
     }
-    let mut prepared = Prepared::new(
-        &problem,
-        Options::new(&args.rules, &args.resources, &args.solvers.programs),
-    )?;
+    let options = Options::new(&args.rules, &args.resources, &args.solvers.programs);
+    let (mut prepared, roster) =
+        Prepared::with_solvers(&problem, options, secrets, args.solvers.selection())?;
     for (_, why) in prepared.add_validators()? {
         note!("{why}");
     }
     let (limits, jobs, mut pool) =
         (prepared.setup.limits.clone(), prepared.jobs(), prepared.pool()?);
     plan::screen(given.iter().chain(&suite), &mut pool)?;
-    prepared.hide(secrets);
-    let solver = only_solver(strategies, args.solvers.build(&prepared)?)?;
+
+    let solver = only_solver(strategies, roster?)?;
 
     let seed = args.seed.unwrap_or_else(fresh_seed);
     if !args.json {

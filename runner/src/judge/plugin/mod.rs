@@ -1,10 +1,10 @@
 //! The back end whose oracles, generators and strategies are a library's.
 
 mod hosts;
+mod stopwatch;
 mod trials;
 
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
 use querent_core::abi::Library;
 use querent_core::host::{Host, Operation, Outcome, Request, Status};
@@ -17,13 +17,15 @@ use super::{Abilities, Halt, Setup, verdict};
 use crate::Result;
 use crate::build::plugin::Location;
 use crate::model::{Detail, Played, Recipe, Recording, Stream, Tape, Test, milliseconds};
-use crate::process::{Player, WorkerStatus, own_cpu_time};
+use crate::process::{Player, WorkerStatus};
 use hosts::{Arena, Desk};
+use stopwatch::Stopwatch;
 
 pub(super) struct PluginBackend<'a> {
     library: Library,
     setup: &'a Setup,
     status: &'a WorkerStatus,
+    stopwatch: Stopwatch,
 }
 
 impl<'a> PluginBackend<'a> {
@@ -32,8 +34,10 @@ impl<'a> PluginBackend<'a> {
         setup: &'a Setup,
         status: &'a WorkerStatus,
     ) -> Result<Opened<'a>> {
-        let (backend, mut host) =
-            (Self { library: location.load()?, setup, status }, Desk::default());
+        let (backend, mut host) = (
+            Self { library: location.load()?, setup, status, stopwatch: Stopwatch::new() },
+            Desk::default(),
+        );
         backend.make(&Request::new(Operation::Describe), &mut host)?;
         let abilities = Abilities { validates: true, rewrites: true, ..host.names };
         Ok((Box::new(backend), abilities))
@@ -82,7 +86,7 @@ impl<'a> PluginBackend<'a> {
     }
 
     fn play_strategy(
-        &self,
+        &mut self,
         strategy: &str,
         input: &[u8],
         players: &mut Players,
@@ -90,9 +94,9 @@ impl<'a> PluginBackend<'a> {
         players.starter.rest()?;
         let transcript = players.keep.detail == Detail::Whole;
         let request = Request { strategy, input, transcript, ..Request::new(Operation::Play) };
-        let (began, cpu_before) = (Instant::now(), own_cpu_time());
+        self.stopwatch.start();
         let (outcome, final_input) = self.play(request, players, None)?;
-        let (wall, cpu) = (began.elapsed(), own_cpu_time().saturating_sub(cpu_before));
+        let (wall, cpu) = self.stopwatch.wall_and_cpu();
         // Recording costs more than a typed query, so a failure is played again instead, unless the
         // second go would bring it near the time limit.
         let is_missed = players.keep.detail == Detail::Failures && outcome.status != Status::Done;

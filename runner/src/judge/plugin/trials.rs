@@ -94,16 +94,29 @@ impl PluginBackend<'_> {
             Some(difference) => Err((kind, format!("{how}, {difference}"))),
             None => Ok(()),
         };
-        let again = self.take(play, b"");
-        differs(Difference::Unrepeatable, "with the same seed", typed.contrast(&again, true))?;
-
         let (queries, replies) = (typed.said(Topic::SolverSaid), typed.said(Topic::JudgeSaid));
         let judge = Request { operation: Operation::Judge, ..play };
         let how = "when the oracle reads the strategy's messages as text";
-        differs(Difference::Garbled, how, typed.contrast(&self.take(judge, &queries), true))?;
-        let solve = Request { operation: Operation::Solve, ..play };
-        let how = "when the strategy reads the judge's messages as text";
-        differs(Difference::Garbled, how, typed.contrast(&self.take(solve, &replies), false))?;
+        let as_text =
+            differs(Difference::Garbled, how, typed.contrast(&self.take(judge, &queries), true))
+                .and_then(|()| {
+                    let solve = Request { operation: Operation::Solve, ..play };
+                    let how = "when the strategy reads the judge's messages as text";
+                    differs(
+                        Difference::Garbled,
+                        how,
+                        typed.contrast(&self.take(solve, &replies), false),
+                    )
+                });
+        // Each side has now played a second time, so a third is needed only to name a difference.
+        if as_text.is_err() {
+            differs(
+                Difference::Unrepeatable,
+                "with the same seed",
+                typed.contrast(&self.take(play, b""), true),
+            )?;
+            return as_text;
+        }
 
         let Some(input) = &typed.input else { return Ok(()) };
         let fixed = self.take(Request { input, oracle: witness, ..judge }, &queries);

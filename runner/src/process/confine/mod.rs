@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use denial::denial_hint;
 pub(super) use files::Grants;
 pub use sandbox::{Sandbox, Secrets};
+pub(super) use syscalls::OWN_ID_MARK;
 
 /// The first Landlock ABI that keeps signals inside (Linux 6.12). Before it, seccomp does that.
 const SCOPED_ABI: i32 = 6;
@@ -95,6 +96,14 @@ impl Jail {
 }
 
 impl Lock<'_> {
+    /// For a child that confines itself: the ruleset, and any signal filter as the kernel takes it.
+    pub fn parts(&self) -> (BorrowedFd<'_>, Vec<u8>) {
+        (
+            self.ruleset,
+            self.signal_filter.as_ref().map(syscalls::SignalFilter::bytes).unwrap_or_default(),
+        )
+    }
+
     /// Confines the calling process. It does not allocate.
     pub fn turn(&mut self) -> io::Result<()> {
         files::restrict_self(self.ruleset)?;

@@ -30,7 +30,7 @@ const HARMLESS: &[c_long] = &[
     SYS_mlock, SYS_munlock, SYS_membarrier,
     // Processes and threads.
     SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group, SYS_wait4, SYS_waitid, SYS_futex, SYS_rseq,
-    SYS_set_tid_address, SYS_set_robust_list, SYS_setsid, SYS_setpgid, SYS_getsid,
+    SYS_pidfd_open, SYS_set_tid_address, SYS_set_robust_list, SYS_setsid, SYS_setpgid, SYS_getsid,
     SYS_getpgid, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_setuid, SYS_setgid, SYS_setresuid,
     SYS_setresgid, SYS_capget, SYS_getrusage, SYS_times, SYS_getpriority, SYS_sched_yield,
@@ -102,13 +102,20 @@ pub(super) fn filter_this_thread(confinement: Confinement) -> Result<(), seccomp
     let metadata = always(METADATA.iter().chain(METADATA_OLDER));
     let mut refused = guarded()?;
     refused.extend(always(FORBIDDEN));
-    let known = HARMLESS.iter().chain(HARMLESS_OLDER).chain(refused.keys()).chain(metadata.keys());
+    // Mono gives up if it cannot set a thread's priority.
+    let mut ignored = always(&[SYS_sched_setscheduler]);
+    let known = HARMLESS
+        .iter()
+        .chain(HARMLESS_OLDER)
+        .chain(refused.keys())
+        .chain(metadata.keys())
+        .chain(ignored.keys());
     apply_filter(&compile(always(known), errno(ENOSYS), SeccompAction::Allow)?)?;
-    if confinement == Confinement::ForBuilds {
-        apply_filter(&compile(metadata, SeccompAction::Allow, errno(0))?)?;
-    } else {
-        refused.extend(metadata);
+    match confinement {
+        Confinement::ForBuilds => ignored.extend(metadata),
+        _ => refused.extend(metadata),
     }
+    apply_filter(&compile(ignored, SeccompAction::Allow, errno(0))?)?;
     apply_filter(&compile(refused, SeccompAction::Allow, errno(EPERM))?)
 }
 
@@ -141,19 +148,20 @@ fn guarded() -> Result<Rules, BackendError> {
     ]))
 }
 
+/// In a [`SignalFilter`], stands for the program's id until that is known. No real id is this large.
+pub const OWN_ID_MARK: u32 = 0x7654_3210;
+
 /// On a kernel whose Landlock cannot keep signals inside: lets a program signal only its main
 /// process and its process group.
 #[derive(Clone)]
 pub(super) struct SignalFilter(BpfProgram);
 
 impl SignalFilter {
-    /// Stands for the program's id until that is known. No real id is this large.
-    const OWN: u32 = 0x7654_3210;
     const F_SETOWN_EX: u32 = 15;
 
     pub fn new() -> Result<Self, BackendError> {
         use SeccompCmpOp::{Eq, Ne};
-        let (own, group) = (Self::OWN, Self::OWN.wrapping_neg());
+        let (own, group) = (OWN_ID_MARK, OWN_ID_MARK.wrapping_neg());
         let not_own = || Ok(vec![rule([(0, Ne, own)])?]);
         let rules = Rules::from([
             (SYS_kill, vec![rule([(0, Ne, own), (0, Ne, group), (0, Ne, 0)])?]),
@@ -171,13 +179,22 @@ impl SignalFilter {
         compile(rules, SeccompAction::Allow, errno(EPERM)).map(Self)
     }
 
+    pub fn bytes(&self) -> Vec<u8> {
+        self.0
+            .iter()
+            .flat_map(|step| {
+                [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat()
+            })
+            .collect()
+    }
+
     /// Does not allocate.
     pub fn apply(&mut self) -> io::Result<()> {
         let id = rustix::process::getpid().as_raw_pid() as u32;
         for step in &mut self.0 {
-            if step.k == Self::OWN {
+            if step.k == OWN_ID_MARK {
                 step.k = id;
-            } else if step.k == Self::OWN.wrapping_neg() {
+            } else if step.k == OWN_ID_MARK.wrapping_neg() {
                 step.k = id.wrapping_neg();
             }
         }

@@ -21,6 +21,8 @@ const COUNT_SLACK: u64 = 512 << 10;
 
 pub(super) struct Meter<'a> {
     main: Process,
+    /// The interpreter that it is a copy of, which is our child too, but no part of it.
+    pub warm: Option<Process>,
     caps: Caps,
     fresh_folder: Option<&'a Path>,
     looks: u32,
@@ -49,15 +51,22 @@ enum Reaped {
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(main: Process, caps: Caps, fresh_folder: Option<&'a Path>) -> Self {
+    /// A warm start is charged the time that it saved.
+    pub fn new(
+        main: Process,
+        warm: Option<(Process, Duration)>,
+        caps: Caps,
+        fresh_folder: Option<&'a Path>,
+    ) -> Self {
         Self {
             main,
+            warm: warm.map(|(process, _)| process),
             caps,
             fresh_folder,
             looks: 0,
             breach: None,
             exit: None,
-            reaped_cpu: Duration::ZERO,
+            reaped_cpu: warm.map_or(Duration::ZERO, |(_, saved)| saved),
             seen_cpu: HashMap::new(),
             cpu: Duration::ZERO,
             reaped_faults: 0,
@@ -72,7 +81,7 @@ impl<'a> Meter<'a> {
     /// Takes one look at the running program.
     pub fn over_a_cap(&mut self) -> bool {
         while let Reaped::One = self.reap() {}
-        let family = Process::own().descendants();
+        let family = Process::own().descendants(self.warm);
         let (mut cpu, mut resident, mut tasks) = (self.reaped_cpu, 0, 0);
         // Parents come first, so a child that is reaped meanwhile is missed, never counted twice.
         for Member { process, threads } in &family {
@@ -163,8 +172,18 @@ impl<'a> Meter<'a> {
             match self.reap() {
                 Reaped::One => {}
                 Reaped::NoChildren => break,
+                // Only we can take a child off these lists, and any descendant has an ancestor there.
+                Reaped::NoneYet
+                    if self.warm.is_some()
+                        && Process::own().member().children() == self.warm.as_slice() =>
+                {
+                    break;
+                }
                 Reaped::NoneYet => {
-                    Process::own().descendants().iter().for_each(|member| member.process.kill());
+                    Process::own()
+                        .descendants(self.warm)
+                        .iter()
+                        .for_each(|member| member.process.kill());
                     // The list can miss a child that is being adopted, so waiting could be for ever.
                     std::thread::sleep(Duration::from_micros(50));
                 }
@@ -206,6 +225,7 @@ impl<'a> Meter<'a> {
         match id {
             ..0 => return Reaped::NoChildren,
             0 => return Reaped::NoneYet,
+            _ if self.warm.take_if(|warm| warm.0 == id as u32).is_some() => return Reaped::One,
             _ if id as u32 == self.main.0 => self.exit = Some(ExitStatus::from_raw(status).into()),
             _ => {}
         }

@@ -6,6 +6,7 @@ mod opens;
 mod scratch;
 mod serve;
 mod spawn;
+mod warm;
 
 use std::fs::File;
 use std::io;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use serve::keep;
 
+use super::tree::Member;
 use super::{Confinement, Ending, Exit, Launch, Link, Process, Role, wait_for_any};
 
 #[derive(Serialize, Deserialize)]
@@ -37,7 +39,8 @@ enum Order {
 #[derive(Serialize, Deserialize)]
 enum News {
     Failed(String),
-    Started,
+    /// With the id of the warm interpreter that it is a copy of.
+    Started(Option<u32>),
     Ended(Ending),
 }
 
@@ -48,6 +51,9 @@ pub struct Keeper {
     link: Link,
     last_launch: Option<Launch>,
     awaiting_start: bool,
+    warm: Option<Process>,
+    /// Why the program did not start, if that was heard and not yet told.
+    failure: Option<io::Error>,
 }
 
 impl Keeper {
@@ -63,7 +69,14 @@ impl Keeper {
     fn spawn(confinement: Confinement, notes_opens: bool) -> io::Result<Self> {
         let (child, link) = Role::Keeper.spawn()?;
         living().push(Process(child.id()));
-        let mut keeper = Self { child, link, last_launch: None, awaiting_start: false };
+        let mut keeper = Self {
+            child,
+            link,
+            last_launch: None,
+            awaiting_start: false,
+            warm: None,
+            failure: None,
+        };
         keeper.link.send(&(confinement, notes_opens), &[])?;
         Ok(keeper)
     }
@@ -71,7 +84,7 @@ impl Keeper {
     /// Fails if it has been killed.
     pub fn check_alive(&mut self) -> io::Result<()> {
         match self.child.try_wait()? {
-            None => Ok(()),
+            None => self.failure.take().map_or(Ok(()), Err),
             Some(status) => {
                 Err(io::Error::other(format!("the program's keeper {}", Exit::from(status))))
             }
@@ -116,6 +129,16 @@ impl Keeper {
         self.process().traffic()
     }
 
+    /// The processes of its program; none if that has not started yet.
+    pub(super) fn family(&mut self) -> Vec<Member> {
+        if self.awaiting_start
+            && wait_for_any(&[self.link.as_fd()], Duration::ZERO).is_ok_and(|ready| ready[0])
+        {
+            self.failure = self.started().err();
+        }
+        if self.awaiting_start { Vec::new() } else { self.process().descendants(self.warm) }
+    }
+
     pub(super) fn process(&self) -> Process {
         Process(self.child.id())
     }
@@ -150,7 +173,7 @@ impl Keeper {
         if std::mem::take(&mut self.awaiting_start) {
             self.news()?;
         }
-        Ok(())
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     pub(super) fn stop(&mut self) -> io::Result<()> {
@@ -179,7 +202,10 @@ impl Keeper {
                 self.last_launch = None;
                 Err(io::Error::other(reason))
             }
-            News::Started => Ok(None),
+            News::Started(warm) => {
+                self.warm = warm.map(Process);
+                Ok(None)
+            }
             News::Ended(ending) => Ok(Some(ending)),
         }
     }

@@ -51,6 +51,14 @@ fn serve(mut link: Link, confinement: Confinement, mut opens: Option<Opens>, mut
         };
         if !cores.is_empty() && cores != held_on {
             placement::restrict(None, &cores);
+            if let Some(interpreter) =
+                prepared.as_ref().ok().and_then(|program: &Prepared| program.warmth.interpreter())
+            {
+                placement::restrict(
+                    rustix::process::Pid::from_raw(interpreter.process().0 as i32),
+                    &cores,
+                );
+            }
             held_on = cores;
         }
         if let Some(launch) = launch {
@@ -102,7 +110,9 @@ fn run(
 
     // An unconfined command runs in the user's folder, whose size is none of our business.
     let fresh_folder = (given.is_none() || jail.is_some()).then_some(folder);
-    let mut meter = Meter::new(child.process, program.launch.caps, fresh_folder);
+    let warm =
+        program.warmth.interpreter().map(|interpreter| (interpreter.process(), interpreter.saved));
+    let mut meter = Meter::new(child.process, warm, program.launch.caps, fresh_folder);
     let mut stderr = Stderr::new(pipe);
     // Whatever goes wrong while watching, the program must not outlive it.
     let watched = watch(link, &child, &mut meter, &mut stderr);
@@ -127,7 +137,7 @@ fn watch(
     meter: &mut Meter,
     stderr: &mut Stderr,
 ) -> io::Result<()> {
-    link.send(&News::Started, &[])?;
+    link.send(&News::Started(meter.warm.map(|process| process.0)), &[])?;
     let mut next_look = Instant::now() + TICK;
     loop {
         let mut files = vec![child.exited.as_fd(), link.as_fd()];

@@ -13,6 +13,7 @@ use std::{io, ptr};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout};
 
+use super::warm::Warmth;
 use crate::base::words;
 use crate::process::confine::{Grants, Jail, Lock};
 use crate::process::{Launch, Process, host, signals};
@@ -25,6 +26,7 @@ pub(super) struct Prepared {
     pub launch: Launch,
     env: Vec<CString>,
     grants: Grants,
+    pub warmth: Warmth,
 }
 
 pub(super) struct Spawned {
@@ -72,6 +74,7 @@ impl Prepared {
         Ok(Self {
             env: env.collect::<Result<_, _>>()?,
             grants: Grants::open(&launch.sandbox)?,
+            warmth: Warmth::default(),
             launch,
         })
     }
@@ -82,12 +85,26 @@ impl Prepared {
         folder: &Path,
         stdio: [BorrowedFd; 3],
     ) -> io::Result<Spawned> {
+        if self.warmth.prepare(&self.launch) {
+            let lock = jail.map(|jail| jail.lock(&mut self.grants, folder)).transpose()?;
+            if let Some(spawned) = self.warmth.spawn(&self.launch, lock, folder, stdio) {
+                return Ok(spawned);
+            }
+        }
+        self.spawn_cold(jail, folder, stdio)
+    }
+
+    pub fn spawn_cold(
+        &mut self,
+        jail: Option<&Jail>,
+        folder: &Path,
+        stdio: [BorrowedFd; 3],
+    ) -> io::Result<Spawned> {
         let folder_bytes = folder.as_os_str().as_bytes();
-        let unset = ["HOME", "TMPDIR"]
-            .into_iter()
-            .filter(|name| !self.launch.env.iter().any(|set| set.0 == *name));
-        let defaults =
-            unset.map(|name| CString::new([name.as_bytes(), b"=", folder_bytes].concat()));
+        let defaults = self
+            .launch
+            .folder_variables()
+            .map(|name| CString::new([name.as_bytes(), b"=", folder_bytes].concat()));
         let defaults = defaults.collect::<Result<Vec<_>, _>>()?;
         let arguments =
             self.launch.command.iter().map(|argument| CString::new(words::bytes(argument)));

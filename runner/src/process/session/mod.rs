@@ -127,9 +127,10 @@ impl Session {
     /// Begins the match of a program that was started early, on another core.
     pub fn call_over(&mut self, placement: &Placement) -> io::Result<()> {
         self.keeper.started()?;
-        placement.fetch(self.keeper.process());
+        placement.fetch(self.keeper.family());
         self.began = Instant::now();
-        self.reviewed = (self.began, self.used(self.living_cpu()));
+        let cpu = self.living_cpu();
+        self.reviewed = (self.began, self.used(cpu));
         Ok(())
     }
 
@@ -197,7 +198,7 @@ impl Session {
         if self.waited > self.wall_limit * MAX_SLOWDOWN {
             return self.stop(Stall::Starved);
         }
-        let sleep = sleep::observe(self.keeper.process(), self.stdin_inode);
+        let sleep = sleep::observe(self.keeper.family(), self.stdin_inode);
         let previous = self.last_sleep.take();
         // Looking at the pipes last means that it cannot have spoken just before it fell asleep.
         if let Some(sleep) = sleep
@@ -214,8 +215,9 @@ impl Session {
             }
             self.last_sleep = Some(sleep);
         }
-        if self.review(self.living_cpu(), placement) {
-            placement.fetch(self.keeper.process());
+        let cpu = self.living_cpu();
+        if self.review(cpu, placement) {
+            placement.fetch(self.keeper.family());
         }
         Ok(())
     }
@@ -229,8 +231,8 @@ impl Session {
     }
 
     /// The CPU time so far of its living processes.
-    fn living_cpu(&self) -> Duration {
-        let family = self.keeper.process().descendants();
+    fn living_cpu(&mut self) -> Duration {
+        let family = self.keeper.family();
         family.iter().filter_map(|member| member.process.cpu_time()).sum()
     }
 

@@ -245,7 +245,7 @@ impl<'a> Relay<'a> {
         };
         let has_nothing_to_do = solver_died || self.answered == self.asked;
         let awaits_stub = !sleep.reading && judge.stub.is_some();
-        if awaits_stub && self.solver.has_ended() {
+        if awaits_stub && (solver_died || (self.solver.has_ended() && !sleep.timed)) {
             judge.stub = None;
             return Ok(());
         }
@@ -254,7 +254,7 @@ impl<'a> Relay<'a> {
             || (sleep.opaque && has_nothing_to_do && judge.pipes.is_all_delivered());
         if !awaits_solver {
             self.quiet = Duration::ZERO;
-            let solver_runs = match (&self.solver.player, self.solver.state) {
+            let solver_runs = match (&mut self.solver.player, self.solver.state) {
                 (_, State::Ended { .. }) => false,
                 (Player::Program(solver), _) => solver.sleep().is_none(),
                 (Player::Outsider(_), _) => false,
@@ -288,7 +288,7 @@ impl<'a> Relay<'a> {
                 let has_waited = || !self.is_joined || judge.sleep().as_ref() == Some(&sleep);
                 solver.tick_if(state == State::Speaking, self.placement, has_waited)?;
                 if self.placement.hold() != home {
-                    self.placement.fetch(judge.keeper.process());
+                    self.placement.fetch(judge.keeper.family());
                 }
                 Ok(())
             }
@@ -366,19 +366,18 @@ impl Side<'_> {
 }
 
 impl Session {
-    fn sleep(&self) -> Option<Sleep> {
-        sleep::observe(self.keeper.process(), self.stdin_inode)
+    fn sleep(&mut self) -> Option<Sleep> {
+        sleep::observe(self.keeper.family(), self.stdin_inode)
     }
 
     /// Whether it is about to pass its cap on CPU time.
-    fn is_nearly_spent(&self) -> bool {
+    fn is_nearly_spent(&mut self) -> bool {
         let margin = self.cpu_cap.mul_f64(0.9);
         let spent = |member: &Member| {
             Some(member.process.cpu_time()? + member.process.stat(member.process.0)?.reaped_cpu)
         };
         self.age() > margin
-            && self.keeper.process().descendants().iter().filter_map(spent).sum::<Duration>()
-                > margin
+            && self.keeper.family().iter().filter_map(spent).sum::<Duration>() > margin
     }
 
     /// Charges sleep that is its own choice.

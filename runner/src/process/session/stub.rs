@@ -50,7 +50,7 @@ impl Stub {
         let mut line = [0; 32];
         let length = self.started.read(&mut line)?;
         let id = String::from_utf8_lossy(&line[..length]).trim().parse().map(Process);
-        let family = tool.keeper.process().descendants();
+        let family = tool.keeper.family();
         let stub = family.iter().find(|member| Ok(member.process) == id);
         let stub = stub
             .ok_or_else(|| io::Error::other("the testing tool ended the solver as it started"))?

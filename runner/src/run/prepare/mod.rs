@@ -1,5 +1,6 @@
 //! The one place that builds a problem's code, works out its limits and collects its secrets.
 
+mod ground;
 mod missing;
 mod options;
 mod timing;
@@ -7,19 +8,17 @@ mod timing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 pub use options::{Options, ResourceArgs, RuleArgs};
 
 use crate::Result;
 use crate::build::plugin::Location;
-use crate::build::{BuildOptions, Builder, Program, Solver};
+use crate::build::{BuildOptions, Builder, Program, Roster, Selection, Solver};
 use crate::judge::{BuiltJudge, BuiltJury, Pool, Setup};
 use crate::model::{
-    Judge, Jury, Limits, Problem, Protocol, QueryLimit, Submission, Timing, Tool, Validation,
-    choose,
+    Jury, Limits, Problem, Protocol, QueryLimit, Submission, Timing, Tool, Validation, choose,
 };
 use crate::process::{Keeper, Secrets};
+use ground::Ground;
 
 /// A problem that is ready to be played.
 pub struct Prepared<'a> {
@@ -34,101 +33,43 @@ pub struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     /// Builds the judge if that is stale, makes the missing tests, and derives the time limit.
     pub fn new(problem: &'a Problem, options: Options) -> Result<Self> {
-        let mut prepared = Self::untimed(problem, options)?;
-        if let (Timing::Derived { factor, step }, None) =
-            (problem.timing, prepared.options.resources.time_limit)
-        {
-            let time = prepared.derive_time_limit(factor, step)?;
-            prepared.setup.limits =
-                prepared.options.limits(&Limits { time, ..problem.limits.clone() });
-            prepared.setup.limits.check()?;
-        }
-        Ok(prepared)
+        Ground::lay(problem, options, Vec::new())?.timed()
     }
 
     /// For a command that times no solver.
     pub fn untimed(problem: &'a Problem, options: Options) -> Result<Self> {
-        let options = Options { build: options.build.completed()?, ..options };
-        let limits = options.limits(&problem.limits);
-        limits.check()?;
-        let oracle = choose("oracle", &problem.oracles, options.rules.oracle.as_deref())?.0.clone();
-        let (mut secrets, mut remover, mut workspace) =
-            (problem.secrets.clone(), None, PathBuf::new());
-        let (interactors, checker) = match &problem.judge {
-            Judge::Programs(jury) => {
-                (Vec::from_iter(jury.interactors.values()), jury.checker.as_ref())
-            }
-            _ => Default::default(),
+        Ground::lay(problem, options, Vec::new())?.prepare()
+    }
+
+    /// As [`new`](Self::new), and builds solvers meanwhile, from which `hidden` is kept too.
+    pub fn with_solvers(
+        problem: &'a Problem,
+        options: Options,
+        hidden: Vec<PathBuf>,
+        selection: Option<Selection>,
+    ) -> Result<(Self, Result<Roster>)> {
+        let ground = Ground::lay(problem, options, hidden)?;
+        let Some(selection) = selection else {
+            return Ok((ground.timed()?, Ok(Roster::default())));
         };
-        let generators = problem
-            .generators
-            .iter()
-            .filter_map(|(name, it)| Some((name.clone(), it.program.as_ref()?)));
-        let (names, generators): (Vec<_>, Vec<_>) = generators.unzip();
-        let tools = [interactors, Vec::from_iter(checker), generators].concat();
-        let mut built =
-            build_tools(problem, &options, &tools)?.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let generators = names.iter().zip(built.split_off(tools.len() - names.len())).map(
-            |(name, mut program)| {
-                program.launch.caps.cpu = program.launch.caps.cpu.min(limits.judge_time());
-                Ok((name.clone(), program.steered()?))
-            },
-        );
-        let generators = generators.collect::<Result<_>>()?;
-        if !(tools.is_empty() && problem.validation.validators.is_empty()) {
-            let (folder, keeper) = Keeper::with_temporary_folder()?;
-            secrets.push(folder.clone());
-            (workspace, remover) = (folder, Some(keeper));
-        }
-        let RuleArgs { query_limit, count_queries, query_mark, .. } = &options.rules;
-        let judge = match &problem.judge {
-            Judge::Plugin(_) if query_mark.is_some() => {
-                bail!("a plugin knows its own queries\nLeave out --query-mark.")
-            }
-            Judge::Plugin(plugin) => BuiltJudge::Plugin(Location::prepare(problem, plugin)?),
-            Judge::Programs(jury) => {
-                let checker = checker.and_then(|_| built.pop());
-                let interactors = jury.interactors.keys().cloned().zip(built).collect();
-                let counts_queries = jury.protocol.counts_queries
-                    || *count_queries
-                    || query_limit.is_some()
-                    || query_mark.is_some();
-                BuiltJudge::Programs(Box::new(BuiltJury {
-                    programs: Jury {
-                        interactors,
-                        checker,
-                        protocol: Protocol { counts_queries, ..jury.protocol.clone() },
-                    },
-                    saves_answers: false,
-                    shows_build: !problem.amendments.includes.is_empty(),
-                }))
-            }
-            Judge::Dialogue => BuiltJudge::Dialogue,
-            Judge::Person => BuiltJudge::Person,
-        };
-        let setup = Setup {
-            judge,
-            generators,
-            workspace,
-            oracle,
-            limits,
-            validation: Validation {
-                validators: IndexMap::new(),
-                valid_codes: problem.validation.valid_codes.clone(),
-            },
-            query_mark: query_mark.clone().or(problem.query_mark.clone()),
-            force_limit: query_limit.is_some(),
-            strategy_seed: options.resources.strategy_seed.unwrap_or(0),
-            confinement: options.build.confinement(),
-        };
-        let mut prepared = Self { problem, setup, options, secrets, _remover: remover };
-        if !problem.is_validated
-            && let Some((_, why)) = prepared.add_validators()?.pop()
+        let Ground { options, limits, secrets, .. } = &ground;
+        if options.jobs() == 1
+            || (problem.timing != Timing::Given && options.resources.time_limit.is_none())
         {
-            return Err(why.into());
+            let prepared = ground.timed()?;
+            let roster = prepared.builder()?.solvers(&selection);
+            return Ok((prepared, roster));
         }
-        prepared.make_missing_tests()?;
-        Ok(prepared)
+        let limits = limits.clone();
+        let builder = builder(problem, options.build.clone(), options.jobs(), &limits, secrets)?;
+        std::thread::scope(|scope| {
+            let building =
+                scope.spawn(|| builder.solvers(&selection).map_err(|error| error.to_string()));
+            Ok((
+                ground.timed()?,
+                building.join().expect("building does not panic").map_err(Into::into),
+            ))
+        })
     }
 
     /// Validators are slow to build, and few commands need them. Gives the name of each that does
@@ -162,11 +103,6 @@ impl<'a> Prepared<'a> {
         Pool::start(self.setup.clone(), self.jobs())
     }
 
-    /// Keeps more files from the solvers that are built after this.
-    pub fn hide(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.secrets.extend(paths);
-    }
-
     /// For solvers, under the user's options.
     pub fn builder(&self) -> Result<Builder<'_>> {
         self.builder_with(self.options.build.clone(), &self.setup.limits)
@@ -177,9 +113,7 @@ impl<'a> Prepared<'a> {
         options: BuildOptions,
         limits: &'b Limits,
     ) -> Result<Builder<'b>> {
-        let mut secrets = Secrets::default();
-        self.secrets.iter().for_each(|path| secrets.insert(path));
-        Builder::new(options, self.jobs(), &self.problem.amendments, limits, secrets)
+        builder(self.problem, options, self.jobs(), limits, &self.secrets)
     }
 
     /// Some of the problem's submissions, as they are built for everyone, and a pool to play them in.
@@ -213,4 +147,16 @@ fn build_tools(
         Secrets::default(),
     )?
     .tools(tools)
+}
+
+fn builder<'b>(
+    problem: &'b Problem,
+    options: BuildOptions,
+    jobs: usize,
+    limits: &'b Limits,
+    hidden: &[PathBuf],
+) -> Result<Builder<'b>> {
+    let mut secrets = Secrets::default();
+    hidden.iter().for_each(|path| secrets.insert(path));
+    Builder::new(options, jobs, &problem.amendments, limits, secrets)
 }

@@ -17,6 +17,7 @@ use crate::run::plan::Cases;
 /// The cases of the suite that can be played.
 pub(super) fn suite(
     problem: &Problem,
+    only: &[Case],
     pool: &mut Pool,
     findings: &mut Findings,
 ) -> Result<Vec<Case>> {
@@ -24,6 +25,7 @@ pub(super) fn suite(
         .suite()
         .map_err(|error| findings.fail(Check::Inputs, "the suite", error))
         .unwrap_or_default();
+    let cases = if only.is_empty() { cases } else { only };
     let Abilities { validates, rewrites, .. } = *pool.abilities();
     if !validates {
         findings.note("no validator has checked the inputs");

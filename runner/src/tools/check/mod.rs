@@ -28,6 +28,8 @@ pub struct Effort {
     /// Mutated dialogues for each oracle.
     pub mutations: u32,
     pub seed: u64,
+    /// If any, the only cases of the suite that are tried.
+    pub cases: Vec<Case>,
 }
 
 /// A right dialogue, and the case that it is on.
@@ -44,12 +46,12 @@ pub fn check(prepared: &mut Prepared, effort: &Effort) -> Result<Findings> {
     let broken = prepared.add_validators()?;
     broken.iter().for_each(|(name, why)| _ = findings.fail(Check::Inputs, name, why));
     let mut pool = prepared.pool()?;
-    let suite = inputs::suite(problem, &mut pool, &mut findings)?;
+    let suite = inputs::suite(problem, &effort.cases, &mut pool, &mut findings)?;
     if broken.is_empty() {
         inputs::invalid(problem, &mut pool, &mut findings)?;
     }
     if !problem.is_strict || protocol(prepared, &suite, effort, &mut pool, &mut findings)? {
-        submissions::check(prepared, &suite, &mut pool, &mut findings)?;
+        submissions::check(prepared, &suite, effort.cases.is_empty(), &mut pool, &mut findings)?;
     }
     Ok(findings)
 }
@@ -79,8 +81,10 @@ fn protocol(
         let (mut pool, mut replays) =
             (Pool::start(setup, prepared.jobs())?, Pool::start(lenient, prepared.jobs())?);
         let mut dialogues = samples.clone();
-        for strategy in &names.strategies {
-            let won = strategies::play(problem, strategy, &cases, &mut pool, findings)?;
+        // The best strategy is listed first, and is often the slowest.
+        let mut quick = HashSet::new();
+        for strategy in names.strategies.iter().rev() {
+            let won = strategies::play(problem, strategy, &cases, &mut quick, &mut pool, findings)?;
             dialogues.extend(strategies::replay(
                 strategy,
                 &names.oracles[0],

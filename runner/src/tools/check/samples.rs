@@ -4,7 +4,7 @@ use querent_core::text::{escape, quote};
 
 use super::{Check, Dialogue, Findings, script};
 use crate::Result;
-use crate::judge::{Call, Halt, Pool, Seat};
+use crate::judge::{BuiltJudge, Call, Halt, Pool, Seat};
 use crate::model::{Case, Detail, Problem, Transcript, Verdict};
 
 /// Gives the dialogues that replay. `suite` is the valid cases.
@@ -35,7 +35,13 @@ fn compare(dialogue: &Dialogue, pool: &mut Pool) -> Result<()> {
     let played = pool
         .run_one(Call::face(seat, &dialogue.case.test, Detail::Whole))?
         .or_else(Halt::into_played)?;
-    let (written, heard) = (tokens(&dialogue.lines.0), tokens(&played.transcript.0));
+    let (mut written, mut heard) = (tokens(&dialogue.lines.0), tokens(&played.transcript.0));
+    // An interactor gets all the solver's lines at once, so only each side's own order shows.
+    if let BuiltJudge::Programs(_) = pool.setup().judge {
+        for tokens in [&mut written, &mut heard] {
+            tokens.sort_by_key(|(_, token)| token.starts_with('>'));
+        }
+    }
     let same = written.iter().zip(&heard).take_while(|(ours, theirs)| ours.1 == theirs.1).count();
     let shown = |lines: &[String], token: Option<&(usize, String)>| {
         token.map_or("nothing more".into(), |token| quote(&lines[token.0]))

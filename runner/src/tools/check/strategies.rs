@@ -1,5 +1,6 @@
 //! The built-in strategies, against one oracle.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::{Check, Dialogue, Findings};
@@ -12,19 +13,28 @@ use crate::model::{Case, Detail, Problem, QueryLimit, Verdict};
 /// A subject is not tried further after this many faults, each of which may cost a time limit.
 const ENOUGH_FAULTS: usize = 3;
 
-/// Gives the cases that the strategy wins.
+/// A match of more milliseconds than this is slow, and so many slow ones are played again.
+const SLOW_MS: f64 = 50.0;
+const SLOW_REPLAYS: usize = 2;
+
+/// Gives the cases that the strategy wins, less most of the slow ones that are in `quick`: those
+/// that another strategy has won quickly, and so will send through text.
 pub(super) fn play(
     problem: &Problem,
     strategy: &str,
     cases: &[Case],
+    quick: &mut HashSet<usize>,
     pool: &mut Pool,
     findings: &mut Findings,
 ) -> Result<Vec<Case>> {
     let (solver, subject) = (Solver::strategy(strategy), subject(strategy, pool));
     let progress = Progress::new("playing", cases.len());
-    let calls = cases.iter().map(|case| Call::play(&solver, case, Detail::Least).with(case));
-    let mut won = Vec::new();
-    pool.run(calls, |(case, played)| {
+    let calls = cases
+        .iter()
+        .enumerate()
+        .map(|(place, case)| Call::play(&solver, case, Detail::Least).with((place, case)));
+    let (mut won, mut slow) = (Vec::new(), 0);
+    pool.run(calls, |((place, case), played)| {
         let played = played?;
         progress.advance();
         findings.tried(Check::Strategies, 1);
@@ -42,7 +52,12 @@ pub(super) fn play(
             );
             findings.fail(Check::Manifest, "limits.queries", message);
         }
-        won.push(case.clone());
+        let is_slow = played.cpu_ms > Some(SLOW_MS);
+        slow += usize::from(is_slow);
+        quick.extend((!is_slow).then_some(place));
+        won.extend(
+            (!is_slow || slow <= SLOW_REPLAYS || !quick.contains(&place)).then(|| case.clone()),
+        );
         Ok(ControlFlow::Continue(()))
     })?;
     Ok(won)

@@ -5,12 +5,13 @@ use crate::Result;
 use crate::base::notice::Progress;
 use crate::build::Unplayed;
 use crate::judge::Pool;
-use crate::model::{Case, Grade};
+use crate::model::{Case, Grade, Verdict};
 use crate::run::{Prepared, audition};
 
 pub(super) fn check(
     prepared: &Prepared,
     cases: &[Case],
+    is_whole: bool,
     pool: &mut Pool,
     findings: &mut Findings,
 ) -> Result<()> {
@@ -56,14 +57,26 @@ pub(super) fn check(
                         .iter()
                         .for_each(|(_, played)| findings.measure(name, played));
                 }
-                if let Some(Grade { score, .. }) = performance.grades.whole() {
+                if let Some(Grade { score, .. }) = performance.grades.whole().filter(|_| is_whole) {
                     findings.total(name, score);
                     findings.notes.extend(
                         (!problem.is_strict)
                             .then(|| format!("{name} scores {}", (score * 1e6).round() / 1e6)),
                     );
                 }
-                submission.unmet(&performance)
+                let worst = performance.first_failure().unwrap_or(Verdict::Ac);
+                let fault = if is_whole {
+                    submission.unmet(&performance)
+                } else {
+                    submission.belied(&performance)
+                };
+                if !problem.is_strict {
+                    note!(
+                        "{name}: {worst}{}",
+                        if fault.is_some() { ", which is not as expected" } else { "" }
+                    );
+                }
+                fault
             }
         };
         fault.map(|fault| findings.fail(Check::Submissions, name, fault));

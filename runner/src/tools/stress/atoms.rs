@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::model::PROGRAM_SEEDS;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Atom {
     pub value: u64,
@@ -32,7 +34,25 @@ pub enum Gap {
     Line,
 }
 
+/// The range of the draw behind Python's `random()`, and the steps in it that seldom matter.
+const REAL_MAX: u64 = (1 << 53) - 1;
+const REAL_GRAIN: u64 = 1 << 43;
+
 impl Atom {
+    /// The least change that makes it simpler.
+    pub fn grain(&self) -> u64 {
+        match (self.kind, self.max) {
+            (Kind::Draw, REAL_MAX) => REAL_GRAIN,
+            // A program's seed is no simpler for being lower.
+            (Kind::Param, max) if max == PROGRAM_SEEDS - 1 => PROGRAM_SEEDS,
+            _ => 1,
+        }
+    }
+
+    pub fn weight(&self) -> u64 {
+        self.value / self.grain()
+    }
+
     /// Whether the same value is likely to mean the same in both.
     pub fn is_like(&self, other: &Self) -> bool {
         (self.kind, self.max) == (other.kind, other.max)

@@ -121,10 +121,15 @@ fn hash(text: &str) -> u64 {
 
 /// A hash that is quick on a million atoms. A collision only skips a candidate.
 fn fingerprint(atoms: &[Atom]) -> u64 {
+    // With no draws, a seed is all that tells two candidates apart.
+    let is_drawn = atoms::count_params(atoms) < atoms.len();
     let mix = |state: u64, value: u64| {
         (state.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     };
-    atoms::values(atoms).fold(atoms.len() as u64, mix)
+    atoms
+        .iter()
+        .map(if is_drawn { Atom::weight } else { |atom: &Atom| atom.value })
+        .fold(atoms.len() as u64, mix)
 }
 
 impl<'a> Shrinker<'a> {
@@ -221,12 +226,10 @@ impl<'a> Shrinker<'a> {
         let realised = batch.into_iter().zip(results).filter_map(|((tag, atoms), made)| {
             let (atoms, text) = made.ok().map(|(drawn, text)| (drawn.unwrap_or(atoms), text))?;
             let current = &self.current;
-// A lower seed is no simpler.
-let is_redrawn = matches!(self.form, Form::Draws(it) if it.is_program && atoms.len() == it.axes.len() + 1);
-if is_redrawn && text.len() >= current.bytes { return None; }
-let order = (text.len(), atoms.len())
-                .cmp(&(current.bytes, current.atoms.len()))
-                .then_with(|| atoms::values(&atoms).cmp(atoms::values(&current.atoms)));
+            let order =
+                (text.len(), atoms.len()).cmp(&(current.bytes, current.atoms.len())).then_with(
+                    || atoms.iter().map(Atom::weight).cmp(current.atoms.iter().map(Atom::weight)),
+                );
             order.is_lt().then(|| (tag, Specimen { atoms: atoms.into(), bytes: text.len() }, text))
         });
         Ok(realised.collect())

@@ -145,15 +145,17 @@ impl Shrinker<'_> {
     /// Lowers one atom: to a small value, or else by bisection and then by small and round steps.
     fn lower(&mut self, place: usize) -> Result<()> {
         let value = |this: &Self| this.current.atoms.get(place).map_or(0, |atom| atom.value);
-        while value(self) > 0 && !self.set(place, 0..value(self).min(edits::SMALL_VALUES))? {
+        let grain = self.current.atoms.get(place).map_or(1, Atom::grain);
+        let small = if grain > 1 { 1 } else { edits::SMALL_VALUES };
+        while value(self) >= grain && !self.set(place, 0..value(self).min(small))? {
             let mut floor = edits::SMALL_VALUES - 1;
-            while floor + 1 < value(self) && self.search.clock.cutoff().is_none() {
+            while floor + grain < value(self) && self.search.clock.cutoff().is_none() {
                 let middle = floor.midpoint(value(self));
                 if !self.set(place, [middle])? {
                     floor = middle;
                 }
             }
-            if !self.set(place, edits::below(value(self)))? {
+            if grain > 1 || !self.set(place, edits::below(value(self)))? {
                 break;
             }
         }

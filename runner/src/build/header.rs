@@ -1,0 +1,165 @@
+//! Precompiling the one header that most C++ solutions start with.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use super::compile::BuildError;
+use super::languages::Language;
+use super::sources::Sources;
+use super::toolchain::Toolchain;
+use crate::base::files;
+use crate::base::hash::digest;
+use crate::cache::{self, Entry};
+
+/// It takes as long to make as several builds save, so it is made for this build.
+const WORTHWHILE_USE: u64 = 3;
+/// Each takes over 100 MB.
+const MOST_KEPT: usize = 3;
+/// Lists the files that it was made from, and then their state.
+const MADE_FROM: &str = "made-from";
+
+/// The header for one compiler and set of flags.
+pub(super) struct Header<'a> {
+    name: &'a str,
+    entry: Entry,
+    /// As long as the number of builds that have wanted it.
+    uses: PathBuf,
+}
+
+/// Whether nothing but comments stands before the header's `#include`.
+fn starts_with(source: &str, header: &str) -> bool {
+    let mut rest = source.trim_start_matches('\u{feff}').trim_start();
+    loop {
+        let comment = match rest.get(..2) {
+            Some("//") => rest.split_once('\n'),
+            Some("/*") => rest[2..].split_once("*/"),
+            _ => break,
+        };
+        // A backslash may carry a comment on, or split its end.
+        let Some((_, after)) = comment.filter(|(text, _)| !text.contains('\\')) else {
+            return false;
+        };
+        rest = after.trim_start();
+    }
+    let line: String = rest.lines().next().unwrap_or_default().split_whitespace().collect();
+    [format!("#include<{header}>"), format!("#include\"{header}\"")]
+        .iter()
+        .any(|it| line.starts_with(it))
+}
+
+impl<'a> Header<'a> {
+    /// `None` unless every source would compile to the same with it.
+    pub fn wanted_by(
+        sources: &Sources,
+        language: &'a Language,
+        toolchain: &Toolchain,
+    ) -> Option<Self> {
+        let name = language
+            .precompiles
+            .as_deref()
+            .filter(|_| toolchain.version.contains("Free Software Foundation"))?;
+        let is_fit =
+            |file: &PathBuf| starts_with(&String::from_utf8_lossy(&sources.files[file]), name);
+        sources.compiled.iter().all(is_fit).then_some(())?;
+        let key = digest([format!(
+            "{:?}",
+            (name, &language.compile, &toolchain.tool, &toolchain.version)
+        )
+        .as_bytes()]);
+        Some(Self {
+            name,
+            entry: Entry::new(&["header", &key]).ok()?,
+            uses: cache::folder().ok()?.join("headers").join(key),
+        })
+    }
+
+    /// The folder to search first, if the header is there or now worth making. `compile` runs the
+    /// compiler in a folder, on these arguments in place of the sources and the output.
+    pub fn folder(
+        &self,
+        search: &[PathBuf],
+        compile: impl FnOnce(&Path, &[&str]) -> Result<(), BuildError>,
+    ) -> Option<PathBuf> {
+        static MAKING: Mutex<()> = Mutex::new(());
+        let (folder, uses) = (self.entry.place(), self.count_use().ok()?);
+        if !folder.join(MADE_FROM).exists() {
+            // The other builds go on without it meanwhile.
+            let _making = MAKING.try_lock().ok().filter(|_| uses >= WORTHWHILE_USE)?;
+            self.entry.filled(|folder| self.make(folder, compile)).ok()?;
+        }
+        let listing = files::read_text(&folder.join(MADE_FROM), files::MAX_TEXT_MIB).ok()?;
+        let (paths, state) = listing.rsplit_once('\n')?;
+        let paths: Vec<_> = paths.lines().map(Path::new).collect();
+        if state != state_of(&paths) {
+            Entry::new(&["header", &files::file_name(&self.uses)]).ok()?.remove();
+            return None;
+        }
+        // A file of the user's may stand in place of one of the system's.
+        let names: HashSet<_> = paths.iter().flat_map(|path| path.iter().rev().take(2)).collect();
+        let mut own = search.iter().flat_map(|folder| files::entries(folder).unwrap_or_default());
+        (!own.any(|path| path.file_name().is_some_and(|name| names.contains(name))))
+            .then_some(folder)
+    }
+
+    fn count_use(&self) -> io::Result<u64> {
+        fs::create_dir_all(files::folder_of(&self.uses))?;
+        let file = File::options().append(true).create(true).open(&self.uses)?;
+        let uses = (file.metadata()?.len() + 1).min(WORTHWHILE_USE);
+        file.set_len(uses).and_then(|()| file.set_modified(SystemTime::now())).map(|()| uses)
+    }
+
+    fn make(
+        &self,
+        folder: &Path,
+        compile: impl FnOnce(&Path, &[&str]) -> Result<(), BuildError>,
+    ) -> Result<(), BuildError> {
+        note!("precompiling <{}>, once, so that later builds are quicker", self.name);
+        let mut known = files::entries(files::folder_of(&self.uses))?;
+        known.sort_by_key(|path| {
+            std::cmp::Reverse(cache::size_and_time(path).map(|(_, time)| time))
+        });
+        for old in known
+            .iter()
+            .skip(MOST_KEPT)
+            .filter_map(|path| Entry::new(&["header", &files::file_name(path)]).ok())
+        {
+            old.remove();
+        }
+        // It is what a second `#include` finds.
+        files::write(
+            &folder.join(self.name),
+            format!("#pragma GCC system_header\n#include_next <{}>\n", self.name),
+        )?;
+        files::write(&folder.join("all.h"), format!("#include <{}>\n", self.name))?;
+        let output = format!("{}.gch", self.name);
+        // A compiler that cannot make it gets an empty list, and is not asked again.
+        let listing = match compile(
+            folder,
+            &["-c", "-MD", "-MF", "all.d", "-x", "c++-header", "all.h", "-o", &output],
+        ) {
+            Err(BuildError::Rejected(_)) => String::new(),
+            result => {
+                let rule = result.and_then(|()| {
+                    Ok(files::read_text(&folder.join("all.d"), files::MAX_TEXT_MIB)?)
+                })?;
+                let paths: Vec<_> =
+                    rule.split_whitespace().filter(|word| word.starts_with('/')).collect();
+                format!(
+                    "{}\n{}",
+                    paths.join("\n"),
+                    state_of(&Vec::from_iter(paths.iter().map(Path::new)))
+                )
+            }
+        };
+        Ok(files::write(&folder.join(MADE_FROM), listing)?)
+    }
+}
+
+fn state_of(paths: &[&Path]) -> String {
+    digest([format!("{:?}", Vec::from_iter(paths.iter().map(|path| cache::size_and_time(path))))
+        .as_bytes()])
+}

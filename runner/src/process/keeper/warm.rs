@@ -1,0 +1,191 @@
+//! Starting a Python program as a copy of a warm interpreter; `warm.py` is the other side.
+//!
+//! The copy is the keeper's own child, and is confined and metered as any other. Whenever a warm start
+//! is in doubt, the start is cold.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::net::{self, AddressFamily, RecvFlags, SocketFlags, SocketType};
+use rustix::process::{
+    Pid, PidfdFlags, WaitId, WaitIdOptions, WaitOptions, pidfd_open, waitid, waitpid,
+};
+
+use super::spawn::{Prepared, Spawned};
+use crate::base::words;
+use crate::process::confine::{Lock, OWN_ID_MARK};
+use crate::process::link::send_with_files;
+use crate::process::{Launch, Process, wait_for_any};
+
+const SOURCE: &str = include_str!("warm.py");
+/// Set to anything, it makes every start cold.
+const COLD_VARIABLE: &str = "RUNNER_COLD";
+const PATIENCE: Duration = Duration::from_secs(5);
+const MOST_ORDER_BYTES: usize = 1 << 15;
+
+/// What is known of the program that a keeper has last started.
+#[derive(Default)]
+pub(super) enum Warmth {
+    /// A program that is started once is not worth warming.
+    #[default]
+    Unstarted,
+    StartedOnce,
+    Warm(Interpreter),
+    StaysCold,
+}
+
+pub(super) struct Interpreter {
+    own: Spawned,
+    socket: OwnedFd,
+    scripts: Vec<String>,
+    /// The CPU time that a cold start takes before the program's first line.
+    pub saved: Duration,
+}
+
+/// The script, and any that it is to run; `None` unless it is a plain `python SCRIPT`.
+fn scripts(launch: &Launch) -> Option<Vec<String>> {
+    let is_own = |word: &&String| {
+        word.ends_with(".py") && !word.contains("..") && launch.sandbox.may_read(word.as_ref())
+    };
+    let others =
+        launch.command.get(2..).filter(|_| launch.script == Some(1))?.iter().take_while(is_own);
+    Some([&launch.command[1]].into_iter().chain(others).cloned().collect())
+}
+
+impl Warmth {
+    pub fn interpreter(&self) -> Option<&Interpreter> {
+        if let Self::Warm(interpreter) = self { Some(interpreter) } else { None }
+    }
+
+    /// Moves on for one more start, and says whether that can be warm.
+    pub fn prepare(&mut self, launch: &Launch) -> bool {
+        *self = match (std::mem::take(self), scripts(launch)) {
+            (Self::Unstarted, Some(_)) if std::env::var_os(COLD_VARIABLE).is_none() => {
+                Self::StartedOnce
+            }
+            (Self::StartedOnce, Some(scripts)) => {
+                Interpreter::start(launch, scripts).map_or(Self::StaysCold, Self::Warm)
+            }
+            (Self::Warm(interpreter), Some(scripts)) if interpreter.scripts == scripts => {
+                Self::Warm(interpreter)
+            }
+            _ => Self::StaysCold,
+        };
+        self.interpreter().is_some()
+    }
+
+    /// `None` if the start must be cold after all. None of the program has then run.
+    pub fn spawn(
+        &mut self,
+        launch: &Launch,
+        lock: Option<Lock>,
+        folder: &Path,
+        stdio: [BorrowedFd; 3],
+    ) -> Option<Spawned> {
+        let spawned = self.interpreter()?.copy(launch, lock, folder, stdio);
+        if spawned.is_err() {
+            *self = Self::StaysCold;
+        }
+        spawned.ok()
+    }
+}
+
+impl Interpreter {
+    fn start(launch: &Launch, scripts: Vec<String>) -> io::Result<Self> {
+        let (socket, its) = net::socketpair(
+            AddressFamily::UNIX,
+            SocketType::SEQPACKET,
+            SocketFlags::CLOEXEC,
+            None,
+        )?;
+        // It is not held by Landlock, so it must load nothing from the program's folders.
+        let mut env = launch.env.clone();
+        let search_path =
+            env.extract_if(.., |(name, _)| name == "PYTHONPATH").last().unwrap_or_default().1;
+        let settings = [
+            launch.command[0].clone(),
+            "-c".into(),
+            SOURCE.into(),
+            libc::SYS_clone.to_string(),
+            OWN_ID_MARK.to_string(),
+            search_path,
+        ];
+        let own = Launch {
+            command: [&settings[..], &scripts].concat(),
+            env,
+            caps: launch.caps,
+            ..Launch::default()
+        };
+        let (_, sink) = io::pipe()?;
+        let own = Prepared::new(own)?.spawn_cold(
+            None,
+            "/".as_ref(),
+            [its.as_fd(), sink.as_fd(), sink.as_fd()],
+        )?;
+        drop(its);
+        let mut interpreter = Self { own, socket, scripts, saved: Duration::ZERO };
+        interpreter.saved = Duration::from_micros(interpreter.number()?.unsigned_abs().into());
+        Ok(interpreter)
+    }
+
+    pub fn process(&self) -> Process {
+        self.own.process
+    }
+
+    fn number(&self) -> io::Result<i32> {
+        let mut text = [0; 16];
+        let length = match wait_for_any(&[self.socket.as_fd()], PATIENCE)?[0] {
+            true => net::recv(&self.socket, &mut text, RecvFlags::empty())?.0,
+            false => 0,
+        };
+        String::from_utf8_lossy(&text[..length]).parse().map_err(io::Error::other)
+    }
+
+    fn copy(
+        &self,
+        launch: &Launch,
+        lock: Option<Lock>,
+        folder: &Path,
+        stdio: [BorrowedFd; 3],
+    ) -> io::Result<Spawned> {
+        let (ruleset, filter) = lock.as_ref().map(Lock::parts).unzip();
+        let filter: String = filter.iter().flatten().map(|byte| format!("{byte:02x}")).collect();
+        let heading =
+            [filter, words::word(folder), Vec::from_iter(launch.folder_variables()).join(" ")];
+        let order: Vec<_> =
+            heading.iter().chain(&launch.command[1..]).map(|word| words::bytes(word)).collect();
+        let order = order.join(&0);
+        if order.len() > MOST_ORDER_BYTES {
+            return Err(io::ErrorKind::ArgumentListTooLong.into());
+        }
+        let files: Vec<_> = stdio.into_iter().chain(ruleset).collect();
+        send_with_files(&self.socket, &order, &files)?;
+        let id = self.number()?;
+        let child = Pid::from_raw(id.abs()).ok_or(io::ErrorKind::InvalidData)?;
+        let exited = if id < 0 {
+            Err(rustix::io::Errno::PERM)
+        } else {
+            pidfd_open(child, PidfdFlags::empty())
+        };
+        let process = Process(id.unsigned_abs());
+        Ok(Spawned { process, exited: exited.inspect_err(|_| end(process))? })
+    }
+}
+
+impl Drop for Interpreter {
+    fn drop(&mut self) {
+        // Once it has been waited for, its id may be another's.
+        let unwaited = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        if waitid(WaitId::PidFd(self.own.exited.as_fd()), unwaited).is_ok() {
+            end(self.own.process);
+        }
+    }
+}
+
+fn end(child: Process) {
+    child.kill();
+    // It fails only if the child is gone already.
+    _ = waitpid(Pid::from_raw(child.0 as i32), WaitOptions::empty());
+}

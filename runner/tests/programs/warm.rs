@@ -1,0 +1,192 @@
+//! Warm starts of Python, and the precompiled header: each must behave as a cold start does.
+
+use serde_json::Value;
+
+use super::support::{Desk, Ran, installed};
+
+/// It sends 1, and accepts whatever it is then sent.
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("judge.sh", "echo 1; cat >/dev/null\n");
+    for number in 1..=4 {
+        desk.write(&format!("tests/{number}.in"), "1\n");
+    }
+    desk
+}
+
+fn play(desk: &Desk, solver: &str, variables: &[(&str, &str)]) -> Vec<Value> {
+    let mut command = desk.command(&format!(
+        "play --interactor judge.sh --input tests {solver} -j 1 --json --transcript"
+    ));
+    Ran::of(command.envs(variables.iter().copied())).lines("match")
+}
+
+fn seen(matches: &[Value]) -> Vec<String> {
+    matches
+        .iter()
+        .map(|it| format!("{} {} {}", it["verdict"], it["message"], it["transcript"]))
+        .collect()
+}
+
+#[test]
+fn python_behaves_the_same_warm_and_cold() {
+    let programs = [
+        ("import atexit\natexit.register(print, 'at exit')", "at exit"),
+        (
+            "import threading, time\nthreading.Thread(target=lambda: (time.sleep(0.02), print('late'))).start()",
+            "late",
+        ),
+        ("out = open(1, 'w', closefd=False)\nout.write('unclosed')", "unclosed"),
+        (
+            "import sys, io\nsys.stdout = io.TextIOWrapper(open(1, 'wb', closefd=False))\nprint('replaced')",
+            "replaced",
+        ),
+        ("class A:\n    def __del__(self): print('deleted')\na = A()", "deleted"),
+        ("def g():\n    try: yield\n    finally: print('finally')\nit = g()\nnext(it)", "finally"),
+        ("import random\nrandom.seed(1)\nprint(random.random())", "0.134"),
+        (
+            "import math, os\nprint(hasattr(math, 'x'), os.listdir())\nmath.x = open('left', 'w')",
+            "False []",
+        ),
+        (
+            "def f(n):\n    try: return f(n + 1)\n    except RecursionError: return n\nprint('depth', f(0) // 10)",
+            "depth 99",
+        ),
+        (
+            "import sys\nprint(sorted(globals()), __file__ == sys.argv[0], sys.path, sorted(sys.modules))",
+            "True",
+        ),
+        (
+            "import os, sys\nprint(os.listdir('/proc/self/fd'), sorted(os.environ), os.environ['HOME'] == os.getcwd(), sys.stdin, sys.stderr.line_buffering)",
+            "True",
+        ),
+        (
+            "import signal, threading\nthreading.Thread(target=signal.pthread_kill, args=(threading.get_ident(), 15)).start()\ninput(); input()",
+            "SIGTERM",
+        ),
+        ("def f(): raise ValueError('boom')\nf()", "ValueError: boom"),
+        ("raise SystemExit('why')", "code 1"),
+        ("print('a'); exit(259)", "code 3"),
+        ("print(1 is 1)", "SyntaxWarning"),
+        ("input(); input()", "IDLE"),
+        ("while True: pass", "TLE"),
+        ("held = b'x' * (300 << 20)", "MLE"),
+        ("import os\nif os.fork() == 0:\n    os.setsid()\n    while True: pass\nos.wait()", "TLE"),
+    ];
+    let desk = desk();
+    for (source, words) in programs {
+        desk.write("sol.py", source);
+        let [warm, cold] = [&[][..], &[("RUNNER_COLD", "1")]]
+            .map(|variables| seen(&play(&desk, "sol.py --time-limit 0.15", variables)));
+        // Only the time of the kill decides how far these get.
+        let verdicts = |all: &[String]| Vec::from_iter(all.iter().map(|it| it[..5].to_owned()));
+        assert!(
+            warm == cold || (words.ends_with("LE") && verdicts(&warm) == verdicts(&cold)),
+            "{source}\n{warm:#?}\n{cold:#?}"
+        );
+        assert!(warm.len() == 4 && warm.iter().all(|it| it.contains(words)), "{source}\n{warm:#?}");
+    }
+}
+
+const WHO: &str =
+    "print('warm' if b'warm interpreter' in open('/proc/self/cmdline', 'rb').read() else 'cold')\n";
+
+#[test]
+fn later_starts_are_warm_with_fresh_randomness_and_are_charged_their_start() {
+    let desk = desk();
+    desk.write(
+        "sol.py",
+        format!(
+            "import random, time\n{WHO}print(random.random())\nprint(time.process_time() * 1000)"
+        ),
+    );
+    let matches = play(&desk, "sol.py", &[]);
+    let line = |nth: usize| {
+        Vec::from_iter(matches.iter().map(|it| {
+            it["transcript"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter_map(|line| line.as_str()?.strip_prefix('>'))
+                .nth(nth)
+                .unwrap()
+        }))
+    };
+    assert_eq!(line(0), ["cold", "warm", "warm", "warm"]);
+    assert_eq!(std::collections::HashSet::<_>::from_iter(line(1)).len(), 4);
+    for (played, own) in matches.iter().zip(line(2)) {
+        assert!(
+            played["cpu_ms"].as_f64().unwrap() >= own.parse::<f64>().unwrap() - 0.01,
+            "{played}"
+        );
+    }
+}
+
+#[test]
+fn a_solvers_own_module_wins_over_a_standard_one() {
+    let desk = desk();
+    for name in ["random", "struct", "ctypes"] {
+        desk.write(&format!("{name}/all/main.py"), format!("import {name}\nprint({name}.own)"));
+        desk.write(&format!("{name}/all/{name}.py"), "own = 'its own'");
+        let all = seen(&play(&desk, name, &[]));
+        assert!(all.len() == 4 && all.iter().all(|it| it.contains("its own")), "{all:?}");
+    }
+}
+
+#[test]
+fn a_warm_program_is_confined_and_cannot_reach_its_interpreter() {
+    let desk = desk();
+    let attempts = format!(
+        "import os, socket\n{WHO}me = os.getpid()
+for attempt in [lambda: open({:?}), lambda: open({:?}, 'w'), lambda: os.kill(os.getppid(), 0), socket.socket]:
+    try: attempt(); print('escaped')
+    except PermissionError: print('denied')
+for other in range(me - 40, me):
+    for attempt in [lambda: os.kill(other, 0), lambda: open(f'/proc/{{other}}/mem', 'rb')]:
+        try: attempt(); print('escaped')
+        except OSError: pass
+os.kill(me, 0)",
+        desk.path("tests/1.in"), desk.path("out"));
+    desk.write("sol.py", attempts);
+    for variables in [&[][..], &[("RUNNER_LANDLOCK_ABI", "3")]] {
+        let last = seen(&play(&desk, "sol.py", variables)).remove(3);
+        assert!(
+            last.starts_with("\"AC")
+                && last.contains("warm")
+                && last.matches("denied").count() == 4
+                && !last.contains("escaped"),
+            "{last}"
+        );
+    }
+}
+
+#[test]
+fn a_precompiled_header_changes_no_program() {
+    if !installed("g++") {
+        return;
+    }
+    let (desk, cache) = (desk(), tempfile::tempdir().unwrap());
+    let build = |name: &str, source: String| {
+        desk.write(name.split(' ').next().unwrap(), source);
+        let mut command = desk.command(&format!(
+            "play --interactor judge.sh --input tests/1.in {name} --json --transcript"
+        ));
+        let ran = Ran::of(command.env("XDG_CACHE_HOME", cache.path()));
+        (seen(&ran.lines("match")).remove(0), ran.stderr.contains("precompiling"))
+    };
+    let program = |before: &str, shown: &str| {
+        format!(
+            "{before}\n#include <bits/stdc++.h>\n#include <bits/stdc++.h>\nint main() {{ std::cout << \"is \" << ({shown}) << std::endl; }}\n"
+        )
+    };
+    let notes = [1, 2, 3, 4].map(|number| {
+        let (played, noted) = build("a.cpp", program("// A comment.", &number.to_string()));
+        assert!(played.contains(&format!("is {number}")), "{played}");
+        noted
+    });
+    assert_eq!(notes, [false, false, true, false]);
+    let size = "sizeof(std::vector<int>) > 3 * sizeof(void *)";
+    assert!(build("b.cpp", program("#define _GLIBCXX_DEBUG", size)).0.contains("is 1"));
+    desk.write("own/bits/stdc++.h", "#include <iostream>\n#define OWN 7\n");
+    assert!(build("c.cpp --include own", program("", "OWN")).0.contains("is 7"));
+}
