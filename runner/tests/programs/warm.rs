@@ -61,21 +61,21 @@ fn python_behaves_the_same_warm_and_cold() {
             "True",
         ),
         (
-            "import signal, threading\nthreading.Thread(target=signal.pthread_kill, args=(threading.get_ident(), 15)).start()\ninput(); input()",
+            "import signal, threading\nthreading.Thread(target=signal.pthread_kill, args=(threading.get_ident(), 15)).start()\ninput()",
             "SIGTERM",
         ),
         ("def f(): raise ValueError('boom')\nf()", "ValueError: boom"),
         ("raise SystemExit('why')", "code 1"),
         ("print('a'); exit(259)", "code 3"),
         ("print(1 is 1)", "SyntaxWarning"),
-        ("input(); input()", "IDLE"),
+        ("input()", "IDLE"),
         ("while True: pass", "TLE"),
         ("held = b'x' * (300 << 20)", "MLE"),
         ("import os\nif os.fork() == 0:\n    os.setsid()\n    while True: pass\nos.wait()", "TLE"),
     ];
     let desk = desk();
     for (source, words) in programs {
-        desk.write("sol.py", source);
+        desk.write("sol.py", format!("input()\n{source}"));
         let [warm, cold] = [&[][..], &[("RUNNER_COLD", "1")]]
             .map(|variables| seen(&play(&desk, "sol.py --time-limit 0.15", variables)));
         // Only the time of the kill decides how far these get.
@@ -125,7 +125,7 @@ fn later_starts_are_warm_with_fresh_randomness_and_are_charged_their_start() {
 #[test]
 fn a_solvers_own_module_wins_over_a_standard_one() {
     let desk = desk();
-    for name in ["random", "struct", "ctypes"] {
+    for name in ["fractions", "statistics", "ctypes"] {
         desk.write(&format!("{name}/all/main.py"), format!("import {name}\nprint({name}.own)"));
         desk.write(&format!("{name}/all/{name}.py"), "own = 'its own'");
         let all = seen(&play(&desk, name, &[]));
