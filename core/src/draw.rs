@@ -61,6 +61,11 @@ impl<'a> Draw<'a> {
         self.0.draw(STEPS - 1) as f64 / STEPS as f64
     }
 
+    /// Close to a normal variable with mean 0 and deviation 1, and the same on every machine.
+    pub fn normal(&mut self) -> f64 {
+        (0..12).map(|_| self.real()).sum::<f64>() - 6.0
+    }
+
     /// The numbers of a range, in a uniformly random order.
     pub fn permutation<T>(&mut self, range: impl IntoIterator<Item = T>) -> Vec<T> {
         let mut numbers = Vec::from_iter(range);
@@ -73,5 +78,33 @@ impl<'a> Draw<'a> {
         for first in 0..items.len().saturating_sub(1) {
             items.swap(first, first + self.index(items.len() - first));
         }
+    }
+}
+
+/// An [oracle's](crate::Plugin::random_oracle) own randomness.
+#[derive(Debug, Clone)]
+pub struct Chance(pub(crate) u64);
+
+impl Chance {
+    pub(crate) fn new(seed: &[u8]) -> Self {
+        seed.iter().fold(Self(0), |mut chance, &byte| {
+            Self(Source::draw(&mut chance, u64::MAX) ^ u64::from(byte))
+        })
+    }
+
+    /// For its next choices.
+    pub fn draw(&mut self) -> Draw<'_> {
+        Draw(self)
+    }
+}
+
+/// SplitMix64.
+impl Source for Chance {
+    fn draw(&mut self, max: u64) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mut bits = self.0;
+        bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((u128::from(bits ^ (bits >> 31)) * (u128::from(max) + 1)) >> 64) as u64
     }
 }

@@ -77,6 +77,12 @@ numbered! {
         Strategy = 4,
         /// A generator's name.
         Generator = 5,
+        /// The input of another pass, for which the solver is started afresh.
+        NextInput = 6,
+        /// The name of a measure. After a match, the most that a test used and its limit follow.
+        Measure = 7,
+        /// The word that starts a pass after the first.
+        Pass = 8,
     }
 }
 

@@ -69,6 +69,7 @@ mod panics;
 mod plugin;
 mod problem;
 mod referee;
+pub mod shapes;
 #[doc(hidden)]
 pub mod sources;
 mod strategy;
@@ -76,16 +77,17 @@ pub mod testing;
 pub mod text;
 mod wire;
 
-pub use draw::Draw;
+pub use draw::{Chance, Draw};
 pub use plugin::Plugin;
-pub use problem::{Fault, Oracle, Problem, Score, Turn};
+pub use problem::{Fault, Measure, Oracle, Problem, Score, Turn};
 pub use strategy::{Judge, Stop, Strategy};
-pub use wire::{Integer, NoAnswer, Reader, Row, Wire, Word, Writer};
+pub use wire::{Bounded, Integer, NoAnswer, Reader, Row, Wire, Word, Writer};
 
 /// Everything that a plugin needs: `use querent_core::prelude::*;`.
 pub mod prelude {
+    pub use crate::shapes::{Edge, Shape, check_permutation, check_tree, distances};
     pub use crate::{
-        Draw, Fault, Judge, NoAnswer, Oracle, Plugin, Problem, Reader, Row, Score, Stop, Strategy,
-        Turn, Wire, Word, Writer, ensure, export, keywords,
+        Chance, Draw, Fault, Judge, Measure, NoAnswer, Oracle, Plugin, Problem, Reader, Row, Score,
+        Stop, Strategy, Turn, Wire, Word, Writer, ensure, export, keywords, wire,
     };
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Wire;
+use crate::{Reader, Wire, Writer};
 
 /// The messages of an interactive problem, and the rules that hold whichever oracle plays.
 ///
@@ -54,6 +54,16 @@ pub trait Problem: Sized + 'static {
     /// The token that starts the answer.
     const ANSWER_MARK: &'static str = "!";
 
+    /// Whether marks and keywords may be in any letter case.
+    const ANY_CASE: bool = false;
+    /// Whether a [`Score`] is an objective with no bounds, which the manifest says to raise or to lower.
+    /// An input with several tests then gets their sum.
+    const RAW_SCORE: bool = false;
+    /// What queries cost, beside their number.
+    const MEASURES: &'static [Measure<Self>] = &[];
+    /// For one of [several passes](crate::Plugin::then): the word that the judge starts with.
+    const PASS: &'static str = "";
+
     /// Validates one test, and gives the part of it that the solver is told.
     fn open(secret: &Self::Secret) -> Result<Self::Public, Fault>;
 
@@ -77,6 +87,16 @@ pub trait Problem: Sized + 'static {
     fn longest_word(_public: &Self::Public) -> usize {
         crate::wire::DEFAULT_LONGEST_WORD
     }
+}
+
+/// A cost that adds up over the queries of one test, such as their sizes.
+pub struct Measure<P: Problem> {
+    /// One word, for tables and for `--worst`.
+    pub name: &'static str,
+    /// What one query adds.
+    pub cost: fn(&P::Query) -> u64,
+    /// The most for a test; `u64::MAX` for no limit.
+    pub limit: fn(&P::Public) -> u64,
 }
 
 /// The keeper of one test's secret. It may change the secret as it goes, as an adversary does.
@@ -119,6 +139,22 @@ pub trait Oracle<P: Problem> {
         panic!("`Oracle::check` is not implemented, but the problem takes an answer")
     }
 
+    /// Is offered each query first. One that it takes, by giving true, gets no reply and is not counted.
+    /// A strategy sends such a message with [`tell`](crate::Judge::tell).
+    fn hear(&mut self, _message: &P::Query) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
+    /// Reads a query, for a game in which its form depends on what was said before.
+    fn read_query(&self, input: &mut Reader, public: &P::Public) -> Result<P::Query, Fault> {
+        P::Query::read(input, public)
+    }
+
+    /// Once its test is won, writes that test's secret for the [next pass](crate::Plugin::then).
+    fn hand_over(&self, _secret: &mut Writer) {
+        panic!("`Oracle::hand_over` is not implemented, but another pass follows")
+    }
+
     /// For an adversary: a valid secret that fits every reply so far. After a rejected answer, it
     /// must be one for which that answer is wrong.
     fn secret(&self) -> Option<P::Secret> {
@@ -135,7 +171,8 @@ pub enum Turn<Reply> {
     Won(Reply, Score),
 }
 
-/// The share of full marks, from 0 to 1. An input with several tests gets their lowest.
+/// The share of full marks, from 0 to 1. An input with several tests gets their lowest. But see
+/// [`Problem::RAW_SCORE`].
 pub type Score = f64;
 
 /// A broken rule, in words for the person who broke it. [`ensure!`](crate::ensure) makes one.

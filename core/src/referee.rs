@@ -16,6 +16,9 @@ pub(crate) struct Referee<'a, P: Problem> {
     tests_started: usize,
     outcome: Outcome,
     final_input: Option<FinalInput>,
+    /// For each measure, the use and the limit of the test that used most.
+    costs: Vec<(u64, u64)>,
+    next_input: Option<Writer>,
 }
 
 struct Test<P: Problem> {
@@ -23,6 +26,7 @@ struct Test<P: Problem> {
     queries: u64,
     limit: u64,
     won: bool,
+    costs: Vec<(u64, u64)>,
 }
 
 /// The input as the oracles leave it.
@@ -32,18 +36,41 @@ struct FinalInput {
     adapted: bool,
 }
 
+impl<P: Problem> Test<P> {
+    /// For a query that has been counted.
+    #[inline]
+    fn charge(&mut self, query: &P::Query) -> Result<(), Fault> {
+        crate::ensure!(self.queries <= self.limit, "too many queries: the limit is {}", self.limit);
+        for (measure, (used, limit)) in P::MEASURES.iter().zip(&mut self.costs) {
+            *used = used.saturating_add((measure.cost)(query));
+            crate::ensure!(
+                used <= limit,
+                "`{}` comes to {used}, but its limit is {limit}",
+                measure.name
+            );
+        }
+        Ok(())
+    }
+}
+
 impl<'a, P: Problem> Referee<'a, P> {
     pub fn new(
         request: &'a Request<'a>,
         make_oracle: &'a MakeOracle<P>,
         secrets: Vec<P::Secret>,
+        next_input: Option<Writer>,
     ) -> Self {
         Self {
             request,
             make_oracle,
             test: None,
             tests_started: 0,
-            outcome: Outcome { score: 1.0, ..Outcome::new(Status::Done, "") },
+            outcome: Outcome {
+                score: if P::RAW_SCORE { 0.0 } else { 1.0 },
+                ..Outcome::new(Status::Done, "")
+            },
+            costs: Vec::new(),
+            next_input,
             final_input: request.final_input.then(|| FinalInput {
                 text: input::header::<P>(secrets.len()),
                 current_secret: Writer::default(),
@@ -64,39 +91,61 @@ impl<'a, P: Problem> Referee<'a, P> {
             _ => self.request.query_limit,
         };
         self.tests_started += 1;
-        self.test =
-            Some(Test { oracle: (self.make_oracle)(secret), queries: 0, limit, won: false });
+        let costs = P::MEASURES.iter().map(|measure| (0, (measure.limit)(public))).collect();
+        self.test = Some(Test {
+            oracle: (self.make_oracle)(secret, self.tests_started),
+            queries: 0,
+            limit,
+            won: false,
+            costs,
+        });
     }
 
-    /// The reply, or `None` once there is a verdict.
+    /// The reply, if one is due. `None` if the match has ended instead.
     #[inline]
-    pub fn query(&mut self, public: &P::Public, query: &P::Query) -> Option<P::Reply> {
+    pub fn query(&mut self, public: &P::Public, query: &P::Query) -> Option<Option<P::Reply>> {
         let test = self.open_test(P::QUERY_MARK, query)?;
-        test.queries += 1;
-        let turn = match test.queries <= test.limit {
-            true => test.oracle.reply(query),
-            false => Err(Fault::new(format!("too many queries: the limit is {}", test.limit))),
+        let turn = match query.check_ranges(public).and_then(|()| test.oracle.hear(query)) {
+            Ok(true) => return Some(None),
+            heard => {
+                test.queries += 1;
+                heard.and_then(|_| test.charge(query)).and_then(|()| test.oracle.reply(query))
+            }
         };
         match turn {
-            Ok(Turn::Reply(reply)) => Some(reply),
+            Ok(Turn::Reply(reply)) => Some(Some(reply)),
             Ok(Turn::Won(reply, score)) => {
                 self.win(public, score);
-                Some(reply)
+                Some(Some(reply))
             }
             Err(fault) => {
-                let number = test.queries;
-                let sent = shown(P::QUERY_MARK, query);
+                let (number, sent) = (test.queries, shown(P::QUERY_MARK, query));
                 self.fail(Status::Rejected, format!("query {number} {sent}: {fault}"));
                 None
             }
         }
     }
 
+    /// Ends a match whose strategy expects a reply where none comes, or none where one does.
+    #[cold]
+    pub fn out_of_step(&mut self, query: &P::Query, gets_reply: bool) {
+        let fault = if gets_reply {
+            "gets a reply, so send it with `ask`"
+        } else {
+            "gets no reply, so send it with `tell`"
+        };
+        self.fail(Status::Rejected, format!("{} {fault}", shown(P::QUERY_MARK, query)));
+    }
+
+    pub fn oracle(&self) -> &dyn Oracle<P> {
+        &*self.test.as_ref().expect("a test is running").oracle
+    }
+
     pub fn answer(&mut self, public: &P::Public, answer: &P::Answer) {
         let Some(test) = self.open_test(P::ANSWER_MARK, answer) else {
             return;
         };
-        match test.oracle.check(answer) {
+        match answer.check_ranges(public).and_then(|()| test.oracle.check(answer)) {
             Ok(score) => self.win(public, score),
             Err(fault) => {
                 let (sent, when) = (shown(P::ANSWER_MARK, answer), self.when());
@@ -120,6 +169,7 @@ impl<'a, P: Problem> Referee<'a, P> {
         test.won = true;
         let score = oracle_score * P::score(public, test.queries);
         match (0.0..=1.0).contains(&score) {
+            _ if P::RAW_SCORE && score.is_finite() => self.outcome.score += score,
             true => self.outcome.score = self.outcome.score.min(score),
             false => self.fail(Status::Failed, format!("the score {score} is not in 0..1")),
         }
@@ -172,6 +222,16 @@ impl<'a, P: Problem> Referee<'a, P> {
         if self.tests_started == 1 || test.queries > self.outcome.queries {
             (self.outcome.queries, self.outcome.query_limit) = (test.queries, test.limit);
         }
+        if self.costs.is_empty() {
+            self.costs.clone_from(&test.costs);
+        }
+        for (most, cost) in self.costs.iter_mut().zip(test.costs) {
+            *most = cost.max(*most);
+        }
+        if let Some(next_input) = self.next_input.as_mut().filter(|_| test.won) {
+            test.oracle.hand_over(next_input);
+            next_input.newline();
+        }
         if let Some(final_input) = &mut self.final_input {
             if let Some(secret) = test.oracle.secret() {
                 final_input.current_secret.message("", &secret);
@@ -183,6 +243,12 @@ impl<'a, P: Problem> Referee<'a, P> {
 
     pub fn finish(mut self, host: &mut dyn Host) -> Outcome {
         self.close_test();
+        for (measure, (used, limit)) in P::MEASURES.iter().zip(&self.costs) {
+            host.emit(Topic::Measure, format!("{} {used} {limit}", measure.name).as_bytes());
+        }
+        if let Some(next_input) = self.next_input.as_ref().filter(|_| !self.failed()) {
+            host.emit(Topic::NextInput, next_input.text());
+        }
         if let Some(mut input) = self.final_input.filter(|input| input.adapted) {
             for unplayed in self.waiting {
                 input.text.write(&unplayed).newline();

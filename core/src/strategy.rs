@@ -44,6 +44,9 @@ where
 pub(crate) trait Counterpart<P: Problem>: Source {
     /// `None` when the match is over and there is no reply.
     fn exchange(&mut self, query: &P::Query) -> Option<P::Reply>;
+
+    /// The same, for a message that gets no reply.
+    fn tell(&mut self, message: &P::Query) -> Option<()>;
 }
 
 /// A strategy's only view of the match.
@@ -61,9 +64,22 @@ impl<'a, P: Problem> Judge<'a, P> {
     /// Asks a query, given by value or by reference. Pass an error on with `?`: the match is over.
     #[inline]
     pub fn ask(&mut self, query: impl Borrow<P::Query>) -> Result<P::Reply, Stop> {
+        self.send(|counterpart| counterpart.exchange(query.borrow()))
+    }
+
+    /// Sends a message that the oracle [hears](crate::Oracle::hear) and does not reply to.
+    pub fn tell(&mut self, message: impl Borrow<P::Query>) -> Result<(), Stop> {
+        self.send(|counterpart| counterpart.tell(message.borrow()))
+    }
+
+    #[inline]
+    fn send<T>(
+        &mut self,
+        send: impl FnOnce(&mut dyn Counterpart<P>) -> Option<T>,
+    ) -> Result<T, Stop> {
         // A strategy that ignores errors would otherwise ask for ever.
         assert!(!self.refused, "asked again after the match had ended");
-        self.counterpart.exchange(query.borrow()).ok_or_else(|| {
+        send(self.counterpart).ok_or_else(|| {
             self.refused = true;
             Stop(Reason::Refused)
         })

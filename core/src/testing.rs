@@ -125,11 +125,10 @@ struct Running<'a> {
 impl Host for Running<'_> {
     /// SplitMix64, here because a plugin should build with no dependency but this crate.
     fn draw(&mut self, max: u64) -> u64 {
-        self.script.seed = self.script.seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut bits = self.script.seed;
-        bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((u128::from(bits ^ (bits >> 31)) * (u128::from(max) + 1)) >> 64) as u64
+        let mut chance = crate::Chance(self.script.seed);
+        let value = crate::draw::Source::draw(&mut chance, max);
+        self.script.seed = chance.0;
+        value
     }
 
     fn param(&mut self, name: &str) -> Option<i64> {

@@ -45,7 +45,9 @@ fn each_number_keeps_its_meaning() {
     for (number, status) in (0..).zip(statuses) {
         assert_eq!((status as u32, Status::from_number(number)), (number, Some(status)));
     }
-    for (number, topic) in (0..).zip([Input, JudgeSaid, SolverSaid, Oracle, Strategy, Generator]) {
+    for (number, topic) in (0..)
+        .zip([Input, JudgeSaid, SolverSaid, Oracle, Strategy, Generator, NextInput, Measure, Pass])
+    {
         assert_eq!((topic as u32, Topic::from_number(number)), (number, Some(topic)));
     }
 }

@@ -4,7 +4,8 @@ use super::{MessageWriter, note};
 use crate::host::{Host, Outcome, Status, Topic};
 use crate::referee::Referee;
 use crate::text::quote;
-use crate::{Fault, Problem, Reader, Wire};
+use crate::wire::is_keyword;
+use crate::{Fault, Oracle, Problem, Reader, Wire};
 
 enum Message<P: Problem> {
     Query(P::Query),
@@ -21,10 +22,14 @@ pub(crate) fn judge<P: Problem>(
     host: &mut dyn Host,
 ) -> Outcome {
     let mut writer = MessageWriter::new(transcript);
+    if !P::PASS.is_empty() {
+        writer.send::<()>(host, Topic::JudgeSaid, P::PASS, &());
+    }
     if P::MULTI_TEST {
         writer.send::<()>(host, Topic::JudgeSaid, "", &publics.len());
     }
     let mut input = Reader::from_host(host);
+    input.any_case = P::ANY_CASE;
     for public in publics {
         referee.start_test(public);
         writer.send(input.host_and_message().0, Topic::JudgeSaid, "", public);
@@ -56,7 +61,7 @@ fn take_turn<P: Problem>(
     writer: &mut MessageWriter,
 ) {
     input.start_message(P::longest_word(public));
-    let message = read_message::<P>(input, public);
+    let message = read_message::<P>(input, public, referee.oracle());
     let starved = input.starved();
     let (host, text) = input.host_and_message();
     if writer.transcript {
@@ -64,7 +69,7 @@ fn take_turn<P: Problem>(
     }
     match message {
         Ok(Message::Query(query)) => {
-            if let Some(reply) = referee.query(public, &query) {
+            if let Some(Some(reply)) = referee.query(public, &query) {
                 writer.send(host, Topic::JudgeSaid, "", &reply);
             }
         }
@@ -91,21 +96,25 @@ fn take_turn<P: Problem>(
     }
 }
 
-fn read_message<P: Problem>(input: &mut Reader, public: &P::Public) -> Result<Message<P>, Fault> {
+fn read_message<P: Problem>(
+    input: &mut Reader,
+    public: &P::Public,
+    oracle: &dyn Oracle<P>,
+) -> Result<Message<P>, Fault> {
     let (query_mark, answer_mark) = (P::QUERY_MARK, P::ANSWER_MARK);
     let first = match query_mark {
         "" => input.word("the end of the first token")?,
         _ => input.token("the first token", query_mark.len().max(answer_mark.len()))?,
     };
-    if first == answer_mark.as_bytes() {
+    if is_keyword(first, answer_mark, P::ANY_CASE) {
         return P::Answer::read(input, public).map(Message::Answer);
     }
     if query_mark.is_empty() {
         input.unread();
-    } else if first != query_mark.as_bytes() {
+    } else if !is_keyword(first, query_mark, P::ANY_CASE) {
         return Err(Fault::new(format!(
             "a message must start with the token `{query_mark}` or `{answer_mark}`"
         )));
     }
-    P::Query::read(input, public).map(Message::Query)
+    oracle.read_query(input, public).map(Message::Query)
 }

@@ -6,7 +6,7 @@ mod solve;
 
 pub(crate) use judge::judge;
 pub(crate) use play::play;
-pub(crate) use solve::solve;
+pub(crate) use solve::{hear_pass, solve};
 
 use crate::host::{Host, Topic};
 use crate::{Wire, Writer};

@@ -21,16 +21,30 @@ impl<P: Problem> Source for Direct<'_, '_, P> {
     }
 }
 
-impl<P: Problem> Counterpart<P> for Direct<'_, '_, P> {
-    fn exchange(&mut self, query: &P::Query) -> Option<P::Reply> {
+impl<P: Problem> Direct<'_, '_, P> {
+    #[inline]
+    fn send(&mut self, query: &P::Query, wants_reply: bool) -> Option<Option<P::Reply>> {
         self.baton.set(false);
         self.writer.record(self.host, Topic::SolverSaid, P::QUERY_MARK, query);
-        let reply = self.referee.query(self.public, query);
-        if let Some(reply) = &reply {
+        let mut reply = self.referee.query(self.public, query);
+        if let Some(Some(reply)) = &reply {
             self.writer.record(self.host, Topic::JudgeSaid, "", reply);
+        }
+        if reply.take_if(|reply| reply.is_some() != wants_reply).is_some() {
+            self.referee.out_of_step(query, !wants_reply);
         }
         self.baton.set(true);
         reply
+    }
+}
+
+impl<P: Problem> Counterpart<P> for Direct<'_, '_, P> {
+    fn exchange(&mut self, query: &P::Query) -> Option<P::Reply> {
+        self.send(query, true)?
+    }
+
+    fn tell(&mut self, message: &P::Query) -> Option<()> {
+        self.send(message, false).map(drop)
     }
 }
 
@@ -43,6 +57,9 @@ pub(crate) fn play<P: Problem>(
     baton: &Baton,
 ) -> Outcome {
     let mut writer = MessageWriter::new(transcript);
+    if !P::PASS.is_empty() {
+        writer.record::<()>(host, Topic::JudgeSaid, P::PASS, &());
+    }
     if P::MULTI_TEST {
         writer.record::<()>(host, Topic::JudgeSaid, "", &publics.len());
     }

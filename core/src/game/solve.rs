@@ -2,7 +2,7 @@
 
 use super::MessageWriter;
 use crate::draw::Source;
-use crate::host::{Baton, Host, Outcome, Status, Topic};
+use crate::host::{Baton, Outcome, Status, Topic};
 use crate::strategy::{Counterpart, Reason};
 use crate::text::quote;
 use crate::{Fault, Judge, Problem, Reader, Stop, Strategy, Wire, input};
@@ -32,26 +32,31 @@ impl<P: Problem> Counterpart<P> for Remote<'_, '_, P> {
         let reply = hear(self.input, self.writer, |input| P::Reply::read(input, self.public));
         reply.map_err(|failure| self.failure = Some(failure)).ok()
     }
+
+    fn tell(&mut self, message: &P::Query) -> Option<()> {
+        self.writer.send(
+            self.input.host_and_message().0,
+            Topic::SolverSaid,
+            P::QUERY_MARK,
+            message,
+        );
+        Some(())
+    }
 }
 
 pub(crate) fn solve<P: Problem>(
     strategy: &dyn Strategy<P>,
     transcript: bool,
-    host: &mut dyn Host,
+    input: &mut Reader,
     baton: &Baton,
 ) -> Result<Outcome, Outcome> {
     let mut writer = MessageWriter::new(transcript);
-    let mut input = Reader::from_host(host);
+    input.any_case = P::ANY_CASE;
     let mut outcome = Outcome::new(Status::Done, "");
-    for _ in 0..hear(&mut input, &writer, input::read_count::<P>)? {
-        let public: P::Public = hear(&mut input, &writer, Reader::read)?;
-        let mut remote = Remote {
-            input: &mut input,
-            writer: &mut writer,
-            public: &public,
-            queries: 0,
-            failure: None,
-        };
+    for _ in 0..hear(input, &writer, input::read_count::<P>)? {
+        let public: P::Public = hear(input, &writer, Reader::read)?;
+        let mut remote =
+            Remote { input, writer: &mut writer, public: &public, queries: 0, failure: None };
         baton.set(true);
         let solved = strategy.solve(&public, &mut Judge::new(&mut remote));
         baton.set(false);
@@ -89,4 +94,9 @@ fn hear<'h, T>(
         true => Outcome::new(Status::Unfinished, format!("the judge's output ended: {fault}")),
         false => Outcome::new(Status::BadInput, format!("the judge sent {}: {fault}", quote(text))),
     })
+}
+
+/// Reads the word that starts a pass.
+pub(crate) fn hear_pass(input: &mut Reader, transcript: bool) -> Result<String, Outcome> {
+    hear(input, &MessageWriter::new(transcript), Reader::read)
 }

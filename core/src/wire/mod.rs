@@ -1,5 +1,6 @@
 //! The text protocol: values as tokens, separated by any whitespace.
 
+mod declare;
 mod integer;
 mod keywords;
 mod reader;
@@ -7,7 +8,9 @@ mod row;
 mod values;
 mod writer;
 
+pub use declare::Bounded;
 pub use integer::Integer;
+pub(crate) use keywords::is_keyword;
 pub use reader::Reader;
 pub use row::Row;
 pub use values::{NoAnswer, Word};
@@ -21,7 +24,8 @@ pub(crate) const DEFAULT_LONGEST_WORD: usize = 1 << 20;
 ///
 /// It is implemented for integers, `f64`, `bool` (`0` or `1`), `char`, `String`, [`Word`], `()`,
 /// `Ordering` (`<`, `=` or `>`), tuples, arrays, `Vec` (its length, then its items), [`Row`] (no
-/// length) and enums made by [`keywords!`](crate::keywords). Implement it for any other layout.
+/// length) and enums made by [`keywords!`](crate::keywords). [`wire!`](crate::wire!) declares
+/// structs and enums that have it. Implement it for any other layout.
 /// `Context` is the test's public part for queries, replies and answers, and `()` otherwise.
 ///
 /// ```
@@ -49,4 +53,10 @@ pub trait Wire<Context = ()>: Sized {
 
     /// Writes the value. The caller ends the line.
     fn write(&self, output: &mut Writer);
+
+    /// Refuses what [`read`](Self::read) would. It is asked of a built-in strategy's messages, which are never read.
+    #[inline]
+    fn check_ranges(&self, _context: &Context) -> Result<(), Fault> {
+        Ok(())
+    }
 }

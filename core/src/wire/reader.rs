@@ -27,6 +27,7 @@ pub struct Reader<'a> {
     message_start: Option<usize>,
     starved: bool,
     longest_word: usize,
+    pub(crate) any_case: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -41,6 +42,7 @@ impl<'a> Reader<'a> {
             ending: Some(Received::End),
             message_start: None,
             starved: false,
+            any_case: false,
             longest_word: text.len().max(DEFAULT_LONGEST_WORD),
         }
     }

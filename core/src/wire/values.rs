@@ -151,6 +151,10 @@ impl<Context, T: Wire<Context>> Wire<Context> for Vec<T> {
         output.int(self.len());
         self.iter().for_each(|item| item.write(output));
     }
+
+    fn check_ranges(&self, context: &Context) -> Result<(), Fault> {
+        self.iter().try_for_each(|item| item.check_ranges(context))
+    }
 }
 
 impl<Context, T: Wire<Context>, const N: usize> Wire<Context> for [T; N] {
@@ -161,6 +165,10 @@ impl<Context, T: Wire<Context>, const N: usize> Wire<Context> for [T; N] {
 
     fn write(&self, output: &mut Writer) {
         self.iter().for_each(|item| item.write(output));
+    }
+
+    fn check_ranges(&self, context: &Context) -> Result<(), Fault> {
+        self.iter().try_for_each(|item| item.check_ranges(context))
     }
 }
 
@@ -175,6 +183,12 @@ macro_rules! tuple {
             #[inline]
             fn write(&self, output: &mut Writer) {
                 $(self.$index.write(output);)+
+            }
+
+            #[inline]
+            fn check_ranges(&self, context: &Context) -> Result<(), Fault> {
+                $(self.$index.check_ranges(context)?;)+
+                Ok(())
             }
         }
     };

@@ -25,6 +25,25 @@ impl Writer {
         self
     }
 
+    /// Writes items on a line of their own, or on one each if they have several tokens.
+    pub fn block<T: Wire>(&mut self, items: &[T]) -> &mut Self {
+        self.newline();
+        for item in items {
+            let start = self.text.len() + 1;
+            if self.write(item).text.get(start..).is_some_and(|text| text.contains(&b' ')) {
+                self.newline();
+            }
+        }
+        self.newline()
+    }
+
+    #[doc(hidden)]
+    pub fn opening(&mut self, keyword: &str) {
+        if !keyword.is_empty() {
+            self.token(keyword);
+        }
+    }
+
     /// Writes one token, which must hold no whitespace.
     #[inline]
     pub fn token(&mut self, token: impl AsRef<[u8]>) -> &mut Self {

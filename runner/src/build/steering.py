@@ -97,8 +97,8 @@ def run(script: str) -> None:
     program.__file__, program.__loader__ = script, loader
     sys.path[0], sys.modules["__main__"] = os.path.dirname(script), program
     try:
-        exec(loader.get_code("__main__"), vars(program))
-    except Exception as error:
+        exec(loader.get_code("__main__"), vars(program))  # noqa: S102
+    except Exception as error:  # noqa: BLE001
         trace = error.__traceback__ and error.__traceback__.tb_next
         sys.excepthook(type(error), error.with_traceback(trace), trace)
         sys.exit(1)

@@ -9,7 +9,7 @@ use super::players::{Players, Seats};
 use super::{Abilities, Compared, Halt, Seat, Trial};
 use crate::base::files::{self, MAX_INPUT_MIB};
 use crate::build::Kind;
-use crate::model::{Input, Played, Recipe, Recording, Test, Verdict};
+use crate::model::{Input, Played, Recipe, Recording, Terms, Test, Verdict};
 
 /// The most draws that are recorded of one input.
 pub(super) const MAX_RECORDED: usize = 1 << 23;
@@ -32,7 +32,7 @@ pub(super) trait Backend {
         Err(Halt::failed("this problem has no strategies"))
     }
 
-    fn trial(&mut self, _: &Trial, _input: &[u8]) -> Result<Compared, Halt> {
+    fn trial(&mut self, _: &Trial, _: &Terms, _input: &[u8]) -> Result<Compared, Halt> {
         Err(Halt::failed("this problem's code cannot read its own writing"))
     }
 }
@@ -78,7 +78,7 @@ impl Code<'_> {
             }
             Job::Trial { test, trial } => {
                 let input = self.input(test)?;
-                Reply::Compared(self.backend.trial(trial, &input)?)
+                Reply::Compared(self.backend.trial(trial, &test.terms, &input)?)
             }
             Job::Record(recipe) => Reply::Recorded(self.generate(recipe, MAX_RECORDED)?),
             Job::Imitate { generator, choices, target } => {

@@ -29,6 +29,7 @@ pub(super) enum Job {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "nearly every reply is a match")]
 pub(super) enum Reply {
     Text(String),
     Played(Played),
@@ -44,7 +45,7 @@ pub enum Seat {
     Solver(Arc<Solver>),
     /// Whoever is at the other end of the runner's stdin and stdout.
     Stdio,
-    /// A solver that writes these bytes and exits.
+    /// A solver that writes these bytes and exits. A line `---` parts its passes.
     Script(Vec<u8>),
 }
 

@@ -5,7 +5,7 @@ use querent_core::text::excerpt;
 
 use super::Setup;
 use super::minutes::Minutes;
-use crate::model::{Played, Verdict};
+use crate::model::{Played, Terms, Verdict};
 use crate::process::Ear;
 
 /// The solver's bytes that may wait to be written down until the judge has read them.
@@ -24,9 +24,9 @@ pub(super) struct Queries<'a> {
 }
 
 impl<'a> Queries<'a> {
-    pub fn new(setup: &'a Setup) -> Self {
+    pub fn new(setup: &'a Setup, terms: &Terms) -> Self {
         let (mark, limit) =
-            (setup.query_mark.as_deref().map(str::as_bytes), setup.limits.queries.number());
+            (setup.query_mark.as_deref().map(str::as_bytes), setup.query_limit_for(terms));
         Self { mark, limit, start: Some(Vec::new()), in_test: 0, most: 0, is_over: false }
     }
 
@@ -86,11 +86,11 @@ pub(super) struct Listener<'a> {
 pub(super) struct Hearing<'h, 'a>(pub &'h mut Listener<'a>, pub &'h mut Minutes);
 
 impl<'a> Listener<'a> {
-    pub fn new(setup: &'a Setup) -> Self {
+    pub fn new(setup: &'a Setup, terms: &Terms) -> Self {
         let (turns, solver_spoke_last, judge_spoke, pending, withheld, last_line) =
             Default::default();
         Self {
-            queries: Queries::new(setup),
+            queries: Queries::new(setup, terms),
             turns,
             solver_spoke_last,
             judge_spoke,

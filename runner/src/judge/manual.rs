@@ -97,7 +97,7 @@ impl Recital<'_, '_, '_> {
 }
 
 impl Backend for Dialogue<'_> {
-    fn judge(&mut self, _: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt> {
+    fn judge(&mut self, test: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt> {
         let (written, mut first) = (Transcript::parse(&files::decode(input)), 1);
         written.check().map_err(Halt::BadInput)?;
         let mut played = Played::new(Verdict::Ac, "");
@@ -109,7 +109,7 @@ impl Backend for Dialogue<'_> {
             let mut recital = Recital {
                 players,
                 solver,
-                listener: Listener::new(self.0),
+                listener: Listener::new(self.0, &test.terms),
                 heard: VecDeque::new(),
             };
             let outcome = recital.follow(lines, first)?;
@@ -158,12 +158,12 @@ impl Ear for Screen<'_, '_> {
 }
 
 impl Backend for Person<'_> {
-    fn judge(&mut self, _: &Test, _: &[u8], players: &mut Players) -> Result<Played, Halt> {
+    fn judge(&mut self, test: &Test, _: &[u8], players: &mut Players) -> Result<Played, Halt> {
         let mut pipes = players.take_stdio()?;
         let mut screen = pipes.take_output().ok_or_else(|| Halt::failed("stdout is closed"))?;
         let (mut person, mut listener) = (
             Player::Outsider(Outsider { pipes, bytes_left: Some(u64::MAX) }),
-            Listener::new(self.0),
+            Listener::new(self.0, &test.terms),
         );
         let mut solver = players.start(None, None)?;
         let relay = Relay::new(&mut solver, &mut person, &mut players.starter.placement);

@@ -36,7 +36,7 @@ use crate::base::hash::digest;
 use crate::base::words::any_path;
 use crate::build::Program;
 use crate::build::plugin::Location;
-use crate::model::{Jury, Limits, Validation};
+use crate::model::{Jury, Limits, Terms, Validation};
 use crate::process::Confinement;
 
 /// All that is the same for every call to a pool.
@@ -51,6 +51,8 @@ pub struct Setup {
     pub workspace: PathBuf,
     pub query_mark: Option<String>,
     pub oracle: String,
+    /// Whether that replaces a group's own.
+    pub force_oracle: bool,
     pub limits: Limits,
     /// Whether the query limit replaces the one that the oracle works out.
     pub force_limit: bool,
@@ -82,6 +84,9 @@ pub struct Abilities {
     pub oracles: Vec<String>,
     pub strategies: Vec<String>,
     pub generators: Vec<String>,
+    pub measures: Vec<String>,
+    /// How many passes follow the first.
+    pub later_passes: u32,
     /// Whether it can tell an invalid input.
     pub validates: bool,
     /// Whether it can write an input back, so that what it has read can be compared.
@@ -100,6 +105,14 @@ struct Greeting {
 }
 
 impl Setup {
+    fn oracle_for<'a>(&'a self, terms: &'a Terms) -> &'a str {
+        terms.oracle.as_deref().filter(|_| !self.force_oracle).unwrap_or(&self.oracle)
+    }
+
+    fn query_limit_for(&self, terms: &Terms) -> Option<u64> {
+        terms.query_limit.filter(|_| !self.force_limit).or(self.limits.queries.number())
+    }
+
     /// Changes whenever its judge's decisions may.
     pub fn judge_digest(&self) -> Result<String> {
         let judge = match &self.judge {

@@ -25,6 +25,8 @@ pub(super) struct Players<'a> {
     stdio: &'a mut Option<Duplex>,
     limits: &'a Limits,
     seat: &'a Seat,
+    /// How often a script has been started.
+    starts: usize,
     pub keep: Keep,
     pub minutes: Minutes,
 }
@@ -38,7 +40,7 @@ pub(super) enum Exited {
 impl<'a> Players<'a> {
     pub fn new(seats: &'a mut Seats, seat: &'a Seat, keep: Keep) -> Self {
         let Seats { starter, stdio, limits } = seats;
-        Self { starter, stdio, limits, seat, keep, minutes: Minutes::new(keep.detail) }
+        Self { starter, stdio, limits, seat, starts: 0, keep, minutes: Minutes::new(keep.detail) }
     }
 
     pub fn strategy(&self) -> Option<&'a str> {
@@ -70,7 +72,17 @@ impl<'a> Players<'a> {
                     Some(ends) => self.starter.start_now(launch, ends, self.limits)?,
                 })));
             }
-            (Seat::Script(script), _) => Duplex::scripted(script)?,
+            (Seat::Script(script), _) => {
+                let lines: Vec<_> = script.split_inclusive(|&byte| byte == b'\n').collect();
+                self.starts += 1;
+                Duplex::scripted(
+                    &lines
+                        .split(|line| *line == b"---\n")
+                        .nth(self.starts - 1)
+                        .unwrap_or_default()
+                        .concat(),
+                )?
+            }
             _ => self.take_stdio()?,
         };
         Ok(Player::Outsider(Outsider { pipes, bytes_left: Some(self.limits.output << 20) }))

@@ -20,6 +20,8 @@ pub struct Jury<P> {
 pub struct Protocol {
     pub convention: Convention,
     pub passes: Passes,
+    /// If not, the solver reads the whole input, and then the interactor reads its whole output.
+    pub is_interactive: bool,
     /// Whether we count the solver's queries, which slows each one.
     pub counts_queries: bool,
 
@@ -114,6 +116,7 @@ impl Jury<Tool> {
                 convention,
                 passes,
                 counts_queries: false,
+                is_interactive: true,
                 rejects_by_traceback: false,
             },
         }

@@ -23,7 +23,7 @@ pub use limits::{FILES_MIB, Limits, MEBIBYTES, QueryLimit, SECONDS};
 pub use problem::{Folder, Judge, Missing, Plugin, Problem, Sample, TestCommand, Timing, choose};
 pub use random::{Stream, case_seed, fresh_seed, name_seed};
 pub use recipe::{Recipe, Recording, Style, Tape};
-pub use record::{Place, Played, Record, Status, Verdict, milliseconds};
+pub use record::{Measured, Place, Played, Record, Status, Verdict, milliseconds};
 pub use scoring::{Grade, Grades, Group, Overall, Rule, ScoreTree, Total};
 pub use test::{Case, Input, Terms, Test, TestScore};
 pub use transcript::{Detail, Scribe, Transcript};

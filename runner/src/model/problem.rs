@@ -50,6 +50,8 @@ pub struct Problem {
     /// The parts of the statement: text files in the folder.
     pub statement: Vec<PathBuf>,
     pub samples: Vec<Sample>,
+    /// How far a real number in a sample may be from the oracle's, absolutely or relatively.
+    pub tolerance: f64,
     /// A fault in their description does not keep other solvers from being played.
     pub submissions: Result<Vec<Submission>, String>,
     pub amendments: Amendments,
@@ -155,6 +157,7 @@ impl Problem {
             scoring: ScoreTree::default(),
             statement: Vec::new(),
             samples: Vec::new(),
+            tolerance: 0.0,
             submissions: Ok(Vec::new()),
             amendments: Amendments::default(),
             secrets: Vec::new(),

@@ -1,5 +1,6 @@
 //! The result of a match, as plain data.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -67,6 +68,9 @@ pub struct Played {
     /// The limit of that test.
     pub query_limit: Option<u64>,
     pub score: f64,
+    /// The problem's other costs, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub measures: BTreeMap<String, Measured>,
     pub cpu_ms: Option<f64>,
     pub wall_ms: Option<f64>,
     pub memory_kib: Option<u64>,
@@ -102,9 +106,26 @@ pub struct Played {
     pub final_input: Option<String>,
 }
 
+/// The most that any one test of the input used, and that test's limit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Measured {
+    pub used: u64,
+    pub limit: Option<u64>,
+}
+
 impl Played {
     /// With the next pass. A match's figures are the highest of any pass, since the limits hold for each.
-    pub fn then(self, last: Self) -> Self {
+    pub fn then(self, mut last: Self) -> Self {
+        for (name, earlier) in &self.measures {
+            last.measures
+                .entry(name.clone())
+                .and_modify(|it| *it = *earlier.max(it))
+                .or_insert(*earlier);
+        }
+        if self.queries > last.queries {
+            last.query_limit = self.query_limit;
+        }
+        last.final_input = self.final_input.clone().or(last.final_input);
         let higher = |a: Option<f64>, b| [a, b].into_iter().flatten().reduce(f64::max);
         let largest = if self.memory_kib > last.memory_kib { &self } else { &last };
         Self {
@@ -114,6 +135,14 @@ impl Played {
             memory_kib: largest.memory_kib,
             memory_is_bound: largest.memory_is_bound,
             ..last
+        }
+    }
+
+    /// With the number of its pass, if it is a failure in a later one.
+    pub fn in_pass(self, pass: u32) -> Self {
+        match pass > 1 && self.verdict != Verdict::Ac {
+            true => Self { message: format!("pass {pass}: {}", self.message), ..self },
+            false => self,
         }
     }
 

@@ -61,6 +61,12 @@ pub struct Rule {
     pub grader_args: Option<Vec<String>>,
     /// In the root: whether a lower score is better.
     pub minimises: bool,
+    /// In the root: whether solvers are compared by their scores, and not by their queries.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_objective: bool,
+    /// In the root: whether they are ranked by their shares of the best score on each case.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub relative: bool,
     /// In the root: whether each group stands alone. It then takes any case in a folder of its name,
     /// wherever that is, and a run of only some groups is scored out of those.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -230,6 +236,10 @@ impl std::ops::Index<usize> for ScoreTree {
 impl ScoreTree {
     pub fn root(&self) -> Option<&Group> {
         self.0.values().next()
+    }
+
+    pub fn is_objective(&self) -> bool {
+        self.root().is_some_and(|root| root.rule.is_objective)
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &Group> {

@@ -41,6 +41,11 @@ pub struct Terms {
     #[serde(with = "any_path")]
     pub files: Option<PathBuf>,
     pub score: TestScore,
+    /// Those of its group, in place of the problem's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub oracle: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub query_limit: Option<u64>,
     /// Whether validators must reject it. Its line ends may be the reason, so they are kept.
     pub is_invalid: bool,
 }

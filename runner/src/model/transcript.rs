@@ -45,9 +45,12 @@ impl Transcript {
         self.0.is_empty()
     }
 
-    /// Without their marks.
+    /// Without their marks, and with the lines that part the passes.
     pub fn solver_lines(&self) -> Vec<&str> {
-        self.0.iter().filter_map(|line| line.strip_prefix('>')).collect()
+        self.0
+            .iter()
+            .filter_map(|line| line.strip_prefix('>').or((line == NEXT_PASS).then_some(NEXT_PASS)))
+            .collect()
     }
 
     pub fn passes(&self) -> impl DoubleEndedIterator<Item = &[String]> {

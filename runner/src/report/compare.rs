@@ -1,27 +1,25 @@
 //! Two solvers on the same cases.
 
-use std::cmp::Ordering;
-
 use serde::Serialize;
 
 const CONFIDENCE: f64 = 0.95;
 
-/// The queries of an accepted match. It is small because a run keeps one for each.
+/// The queries of an accepted match, or its objective. A run keeps one for each.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cost {
     pub case: u32,
-    pub queries: u32,
+    pub figure: f64,
 }
 
 /// A solver against the baseline, over the cases on which both were accepted.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Comparison {
     pub cases: usize,
-    /// Its queries less the baseline's, so below zero is better.
+    /// Its figure less the baseline's.
     pub mean_difference: f64,
     /// Student's paired interval for that mean. It takes two cases.
     pub interval: Option<(f64, f64)>,
-    /// Cases on which it asked fewer queries.
+    /// Cases on which it did better.
     pub wins: usize,
     pub ties: usize,
     pub losses: usize,
@@ -29,34 +27,33 @@ pub struct Comparison {
 
 impl Comparison {
     /// Both lists are in the order of their cases. `None` if they share none.
-    pub(super) fn new(own: &[Cost], baseline: &[Cost]) -> Option<Self> {
-        let differences = || {
-            own.iter().filter_map(|cost| {
-                let found = baseline.binary_search_by_key(&cost.case, |other| other.case).ok()?;
-                Some(i64::from(cost.queries) - i64::from(baseline[found].queries))
-            })
-        };
-        let (mut tally, mut sum, mut squares) = (Self::default(), 0_i128, 0_i128);
-        for difference in differences() {
+    pub(super) fn new(own: &[Cost], baseline: &[Cost], more_is_better: bool) -> Option<Self> {
+        let differences = own.iter().filter_map(|cost| {
+            let found = baseline.binary_search_by_key(&cost.case, |other| other.case).ok()?;
+            Some(cost.figure - baseline[found].figure)
+        });
+        // Sums are taken from the first, so that a constant difference has a variance of exactly zero.
+        let (mut tally, first, mut sum, mut squares) =
+            (Self::default(), differences.clone().next()?, 0.0, 0.0);
+        for difference in differences {
             tally.cases += 1;
-            sum += i128::from(difference);
-            squares += i128::from(difference).pow(2);
-            match difference.cmp(&0) {
-                Ordering::Less => tally.wins += 1,
-                Ordering::Equal => tally.ties += 1,
-                Ordering::Greater => tally.losses += 1,
+            sum += difference - first;
+            squares += (difference - first).powi(2);
+            match (difference == 0.0, (difference > 0.0) == more_is_better) {
+                (true, _) => tally.ties += 1,
+                (_, true) => tally.wins += 1,
+                (_, false) => tally.losses += 1,
             }
         }
         let cases = tally.cases as f64;
-        let mean = sum as f64 / cases;
+        let mean = (first * cases + sum) / cases;
         let interval = (tally.cases > 1).then(|| {
-            // In integers, so that a constant difference has a variance of exactly zero.
-            let spread = (squares.saturating_mul(tally.cases as i128) - sum.pow(2)) as f64;
+            let spread = f64::max(squares * cases - sum * sum, 0.0);
             let error = (spread / (cases - 1.0)).sqrt() / cases;
             let margin = error * distrs::StudentsT::ppf(0.5 + CONFIDENCE / 2.0, cases - 1.0);
             (mean - margin, mean + margin)
         });
-        (tally.cases > 0).then_some(Self { mean_difference: mean, interval, ..tally })
+        Some(Self { mean_difference: mean, interval, ..tally })
     }
 
     /// `+12.5 ± 3.1`.
@@ -80,7 +77,7 @@ mod tests {
     use super::*;
 
     fn costs(queries: &[u32]) -> Vec<Cost> {
-        (0..).zip(queries).map(|(case, &queries)| Cost { case, queries }).collect()
+        (0..).zip(queries).map(|(case, &queries)| Cost { case, figure: queries.into() }).collect()
     }
 
     /// Student's own data on sleep, in tenths of an hour from an offset. Its paired 95% interval is
@@ -89,7 +86,7 @@ mod tests {
     fn the_interval_is_students() {
         let one = costs(&[107, 84, 98, 88, 99, 134, 137, 108, 100, 120]);
         let other = costs(&[119, 108, 111, 101, 99, 144, 155, 116, 146, 134]);
-        let compared = Comparison::new(&one, &other).unwrap();
+        let compared = Comparison::new(&one, &other, false).unwrap();
         let (low, high) = compared.interval.unwrap();
         assert!((low + 24.599).abs() < 0.001 && (high + 7.001).abs() < 0.001, "{low} {high}");
         assert_eq!(
@@ -101,9 +98,9 @@ mod tests {
     #[test]
     fn only_shared_cases_count() {
         let all = costs(&[5, 6, 7]);
-        let one = Comparison::new(&[Cost { case: 2, queries: 9 }], &all).unwrap();
+        let one = Comparison::new(&[Cost { case: 2, figure: 9.0 }], &all, false).unwrap();
         assert_eq!((one.cases, one.mean_difference, one.interval), (1, 2.0, None));
-        assert_eq!(Comparison::new(&all[..1], &all[1..]), None);
-        assert_eq!(Comparison::new(&all, &all).unwrap().interval, Some((0.0, 0.0)));
+        assert_eq!(Comparison::new(&all[..1], &all[1..], false), None);
+        assert_eq!(Comparison::new(&all, &all, false).unwrap().interval, Some((0.0, 0.0)));
     }
 }

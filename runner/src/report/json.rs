@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::compare::Comparison;
 use super::standings::Failure;
+use super::summary::Spent;
 use super::{Reporter, Standing, Standings};
 use crate::Result;
 use crate::model::{Params, Place, Record, Verdict};
@@ -44,6 +45,10 @@ struct SummaryLine<'a> {
     mean_queries: Option<f64>,
     max_queries: Option<u64>,
     costliest_case: Option<&'a str>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    measures: &'a BTreeMap<String, Spent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relative: Option<f64>,
     max_cpu_ms: Option<f64>,
     max_memory_kib: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -79,6 +84,8 @@ struct SweepPoint<'a> {
     mean_queries: Option<f64>,
     max_queries: Option<u64>,
     query_limit: Option<u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    measures: &'a BTreeMap<String, Spent>,
 }
 
 impl Json {
@@ -129,6 +136,7 @@ impl<'a> SummaryLine<'a> {
             accepted: summary.accepted(),
             mean_queries: summary.mean_queries(),
             max_queries: summary.max_queries(),
+            measures: &summary.measures,
             query_limit: sweep.limits.get(params).copied(),
         });
         let provisional = row.groups.iter().filter(|(_, points)| points.is_provisional);
@@ -143,6 +151,8 @@ impl<'a> SummaryLine<'a> {
             mean_queries: summary.mean_queries(),
             max_queries: summary.max_queries(),
             costliest_case: summary.costliest.as_ref().map(|costliest| costliest.case.as_str()),
+            measures: &summary.measures,
+            relative: row.relative,
             max_cpu_ms: summary.max_cpu_ms,
             max_memory_kib: summary.max_memory_kib,
             memory_is_bound: summary.memory_is_bound,

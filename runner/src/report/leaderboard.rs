@@ -54,6 +54,14 @@ impl Standing<'_> {
         cell(self.summary.mean_queries().map(|mean| format!("{mean:.1}")))
     }
 
+    pub(super) fn most_of(&self, measure: &str) -> String {
+        cell(self.summary.measures.get(measure).map(|spent| spent.max))
+    }
+
+    pub(super) fn share(&self) -> String {
+        cell(self.relative.map(|share| format!("{:.2}%", 100.0 * share)))
+    }
+
     /// A program that did not compile failed on no case in particular.
     pub(super) fn failed_case(&self) -> Option<&str> {
         let failure = self.first_failure.filter(|failure| failure.verdict != Verdict::Ce);
@@ -113,13 +121,23 @@ fn write_one(out: &mut impl Write, row: &Standing, standings: &Standings) -> io:
         };
         format!("{score} ({parts})")
     });
-    let figures = [
-        ("score", cell(score)),
-        ("queries", cell(queries)),
-        ("max CPU", row.cpu()),
-        ("max memory", row.memory()),
-    ];
-    for (label, text) in figures.iter().filter(|(_, text)| !text.is_empty()) {
+    let measures = summary.measures.iter().map(|(name, spent)| {
+        (
+            &**name,
+            format!(
+                "mean {:.1}, most {}{}",
+                spent.mean,
+                spent.max,
+                cell(spent.limit.map(|limit| format!(" of {limit}")))
+            ),
+        )
+    });
+    let figures = [("score", cell(score)), ("queries", cell(queries))]
+        .into_iter()
+        .chain(measures)
+        .chain([("max CPU", row.cpu()), ("max memory", row.memory())]);
+    for (label, text) in figures.filter(|(_, text)| !text.is_empty()) {
+        let (label, text) = (plain(label), &text);
         let text = style::wrap(text, &" ".repeat(14));
         writeln!(out, "  {DIM}{label:<10}{DIM:#}  {}", text.trim_start())?;
     }
@@ -144,8 +162,15 @@ fn write_ranking(out: &mut impl Write, standings: &Standings) -> io::Result<()> 
         "first failure",
         ">max CPU",
         ">max memory",
+        ">relative",
     ];
-    let mut table = Table::new(titles);
+    let measures = standings.measures();
+    let mut table = Table::new(
+        titles
+            .map(String::from)
+            .into_iter()
+            .chain(measures.iter().map(|name| format!(">most {name}"))),
+    );
     for row in &standings.rows {
         let (summary, failures) = (row.summary, row.failures());
         let costliest = summary.costliest.as_ref();
@@ -153,23 +178,28 @@ fn write_ranking(out: &mut impl Write, standings: &Standings) -> io::Result<()> 
         // A limit that is one number stands in the heading.
         let limit_varies = standings.results.heading.limits.queries.number().is_none();
         let colour = if failures.is_empty() { GOOD } else { BAD };
-        table.row([
-            row.rank.to_string(),
-            row.name.into(),
-            cell(row.score),
-            row.accepted(),
-            failures,
-            cell(summary.min_queries.filter(|_| !is_crowd)),
-            row.mean(),
-            cell(summary.max_queries()),
-            cell(costliest.and_then(|most| most.query_limit).filter(|_| limit_varies)),
-            cell(comparison.map(|compared| compared.difference())),
-            cell(comparison.map(|compared| compared.tally())),
-            cell(costliest.map(|most| &most.case).filter(|_| !is_crowd)),
-            cell(row.failed_case().filter(|_| is_crowd)),
-            row.cpu(),
-            row.memory(),
-        ]);
+        table.row(
+            [
+                row.rank.to_string(),
+                row.name.into(),
+                cell(row.score),
+                row.accepted(),
+                failures,
+                cell(summary.min_queries.filter(|_| !is_crowd)),
+                row.mean(),
+                cell(summary.max_queries()),
+                cell(costliest.and_then(|most| most.query_limit).filter(|_| limit_varies)),
+                cell(comparison.map(|compared| compared.difference())),
+                cell(comparison.map(|compared| compared.tally())),
+                cell(costliest.map(|most| &most.case).filter(|_| !is_crowd)),
+                cell(row.failed_case().filter(|_| is_crowd)),
+                row.cpu(),
+                row.memory(),
+                row.share(),
+            ]
+            .into_iter()
+            .chain(measures.iter().map(|name| row.most_of(name))),
+        );
         table.style(2, BOLD);
         table.style(3, colour);
     }
@@ -196,10 +226,17 @@ fn write_ranking(out: &mut impl Write, standings: &Standings) -> io::Result<()> 
         legend += "Each solver stops at its first failure. ";
     }
     if let Some(baseline) = standings.baseline.filter(|_| table.shows("difference")) {
-        legend += &format!("Difference: mean queries beyond {baseline}, with its 95% interval. ");
+        legend += &format!(
+            "Difference: mean {} beyond {baseline}, with its 95% interval. ",
+            standings.compared()
+        );
     }
     if table.shows("W/T/L") {
-        legend += "W/T/L: cases with fewer, as many and more queries.";
+        legend += "W/T/L: cases on which it did better, as well and worse. ";
+    }
+    if table.shows("relative") {
+        legend +=
+            "Relative: the mean share of the best score on each case, which decides the ranks.";
     }
     match legend.trim_end() {
         "" => Ok(()),
@@ -237,7 +274,10 @@ fn write_comparisons(out: &mut impl Write, standings: &Standings) -> io::Result<
     let titles = ["solver", ">mean difference", ">95% interval", ">wins", ">ties", ">losses"];
     let mut table = Table::of(titles, rows);
     let Some(baseline) = standings.baseline.filter(|_| !table.is_empty()) else { return Ok(()) };
-    let title = format!("Queries against {baseline}, where both were accepted:");
+    let title = format!(
+        "{} against {baseline}, where both were accepted:",
+        if standings.results.heading.scoring.is_objective() { "Scores" } else { "Queries" }
+    );
     writeln!(out, "\n{}", style::wrap(&title, ""))?;
     table.fit("solver", &[]);
     table.write(out)

@@ -1,14 +1,14 @@
 //! Where each solver ends up: its points, its rank, and how it compares.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
 use super::compare::{Comparison, Cost};
 use super::points::{Points, Scored};
 use super::{Summary, Sweep};
-use crate::model::{Grades, Place, Record, Status, Verdict};
+use crate::model::{Grades, Place, Record, Status, Verdict, scoring};
 use crate::run::{Heading, Scope};
 
 /// The most of a first failure's message that is kept for each solver.
@@ -62,6 +62,8 @@ pub struct Standing<'a> {
     /// The scored groups of the run.
     pub groups: Vec<(&'a str, Points)>,
     pub score: Option<Points>,
+    /// Its mean share of the best score on each case, where that decides the ranks.
+    pub relative: Option<f64>,
     /// The score, turned so that more is better.
     merit: f64,
     /// Why the package's own rules could not score it.
@@ -92,9 +94,17 @@ impl Results {
             *track.in_groups.entry(group).or_default() += 1;
         }
         if played.verdict == Verdict::Ac && has_rivals {
-            let small = |number: u64| u32::try_from(number).ok();
-            let cost = small(place.case as u64).zip(played.queries.and_then(small));
-            track.costs.extend(cost.map(|(case, queries)| Cost { case, queries }));
+            let figure = if self.heading.scoring.is_objective() {
+                Some(played.score)
+            } else {
+                played.queries.map(|queries| queries as f64)
+            };
+            track.costs.extend(
+                u32::try_from(place.case)
+                    .ok()
+                    .zip(figure)
+                    .map(|(case, figure)| Cost { case, figure }),
+            );
         } else if played.verdict.is_solvers_failure() && track.first_failure.is_none() {
             track.first_failure = Some(Failure {
                 case: record.case.clone(),
@@ -120,6 +130,13 @@ impl Results {
         let mut rows: Vec<_> = (0..self.tracks.len())
             .map(|solver| self.standing(solver, &grades[solver], &listed, by_mean))
             .collect();
+        let rule = self.heading.scoring.root().map(|root| &root.rule);
+        let raises = rule.is_some_and(|rule| rule.is_objective && !rule.minimises);
+        if rule.is_some_and(|rule| rule.relative) && rows.len() > 1 {
+            for (row, share) in rows.iter_mut().zip(self.shares_of_the_best(raises)) {
+                (row.merit, row.relative) = (share, Some(share));
+            }
+        }
         rows.sort_by(Standing::order);
         for row in 0..rows.len() {
             let is_tied = row > 0 && rows[row - 1].order(&rows[row]).is_eq();
@@ -130,7 +147,7 @@ impl Results {
             let rival = baseline.filter(|&baseline| baseline != row.position);
             let costs = |solver: usize| self.tracks[solver].costs.as_slice();
             row.comparison =
-                rival.and_then(|rival| Comparison::new(costs(row.position), costs(rival)));
+                rival.and_then(|rival| Comparison::new(costs(row.position), costs(rival), raises));
         }
         let baseline = baseline.map(|solver| self.scope.solvers[solver].as_str());
         let (rank, groups) =
@@ -146,6 +163,7 @@ impl Results {
                 groups: groups.iter().map(|&(name, points)| (name, unearned(points))).collect(),
                 score,
                 merit: f64::NEG_INFINITY,
+                relative: None,
                 fault: None,
                 unplayed: self.scope.cases,
                 is_complete: false,
@@ -155,6 +173,29 @@ impl Results {
             });
         }
         Standings { results: self, rows, baseline }
+    }
+
+    /// For each solver, the mean over the cases. A failure has 0.
+    fn shares_of_the_best(&self, raises: bool) -> Vec<f64> {
+        let (mut best, better) = (HashMap::new(), if raises { f64::max } else { f64::min });
+        for &Cost { case, figure } in self.tracks.iter().flat_map(|track| &track.costs) {
+            best.entry(case).and_modify(|best| *best = better(*best, figure)).or_insert(figure);
+        }
+        let share = |&Cost { case, figure }: &Cost| match best[&case] {
+            best if best == figure => 1.0,
+            best => {
+                (figure.abs().min(best.abs()) / figure.abs().max(best.abs()))
+                    * f64::from(figure * best > 0.0)
+            }
+        };
+        self.tracks
+            .iter()
+            .map(|track| {
+                scoring::rounded(
+                    scoring::sum(track.costs.iter().map(share)) / self.scope.cases as f64,
+                )
+            })
+            .collect()
     }
 
     fn standing(
@@ -190,6 +231,7 @@ impl Results {
         };
         Standing {
             merit,
+            relative: None,
             fault: grades.fault.clone(),
             position,
             name,
@@ -207,6 +249,15 @@ impl Results {
 }
 
 impl Standings<'_> {
+    pub fn measures(&self) -> BTreeSet<&String> {
+        self.rows.iter().flat_map(|row| row.summary.measures.keys()).collect()
+    }
+
+    /// What solvers are compared by.
+    pub fn compared(&self) -> &'static str {
+        if self.results.heading.scoring.is_objective() { "score" } else { "queries" }
+    }
+
     /// The matches that are still to be played.
     pub fn missing(&self) -> usize {
         self.rows

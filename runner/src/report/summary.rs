@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Played, Status, Verdict, scoring};
+use serde::Serialize;
+
+use crate::model::{Measured, Played, Status, Verdict, scoring};
 
 /// Query figures are over the accepted matches, since a failure stops counting early.
 #[derive(Debug, Clone, Default)]
@@ -13,6 +15,7 @@ pub struct Summary {
     pub min_queries: Option<u64>,
     /// The first accepted match with the most queries.
     pub costliest: Option<Costliest>,
+    pub measures: BTreeMap<String, Spent>,
     pub max_cpu_ms: Option<f64>,
     pub max_memory_kib: Option<u64>,
     /// Whether the true figure may be lower.
@@ -27,6 +30,17 @@ pub struct Costliest {
     pub case: String,
     pub queries: u64,
     pub query_limit: Option<u64>,
+}
+
+/// One measure, over the accepted matches.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Spent {
+    pub mean: f64,
+    pub max: u64,
+    /// That of the match with the most.
+    pub limit: Option<u64>,
+    #[serde(skip)]
+    matches: u64,
 }
 
 impl Summary {
@@ -59,6 +73,17 @@ impl Summary {
         }
         self.total_score.add(played.score);
         self.has_own_scores |= played.verdict == Verdict::Ac && played.score != 1.0;
+        for (name, &Measured { used, limit }) in
+            played.measures.iter().filter(|_| played.verdict == Verdict::Ac)
+        {
+            let spent =
+                self.measures.entry(name.clone()).or_insert(Spent { limit, ..Spent::default() });
+            spent.matches += 1;
+            spent.mean += (used as f64 - spent.mean) / spent.matches as f64;
+            if used > spent.max {
+                (spent.max, spent.limit) = (used, limit);
+            }
+        }
         if let (Verdict::Ac, Some(queries)) = (played.verdict, played.queries) {
             self.counted += 1;
             self.total_queries += u128::from(queries);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::chart::Chart;
 use super::style::BAD;
@@ -87,7 +87,12 @@ impl Sweep {
             .keys()
             .flat_map(|solver| [format!(">{solver}: mean"), ">most".into(), ">failed".into()]);
         let titles = params.iter().map(|name| format!(">{name}"));
-        let mut table = Table::new(titles.chain([">limit".into()]).chain(solvers));
+        let measured = self.solvers.iter().flat_map(|(solver, points)| {
+            points.values().flat_map(|it| it.measures.keys()).map(move |name| (solver, name))
+        });
+        let measured: IndexSet<_> = measured.collect();
+        let measures = measured.iter().map(|(solver, name)| format!(">{solver}: most {name}"));
+        let mut table = Table::new(titles.chain([">limit".into()]).chain(solvers).chain(measures));
         for point in self.points() {
             let values = params.iter().map(|&name| point.get(name).map(i64::to_string));
             let figures = self.solvers.values().flat_map(|points| {
@@ -100,7 +105,10 @@ impl Sweep {
                 ]
             });
             let cells = values.chain([self.limits.get(point).map(u64::to_string)]).chain(figures);
-            table.row(cells.map(Option::unwrap_or_default));
+            let measures = measured.iter().map(|&(solver, name)| {
+                Some(self.solvers[solver].get(point)?.measures.get(name)?.max.to_string())
+            });
+            table.row(cells.chain(measures).map(Option::unwrap_or_default));
             (1..=self.solvers.len()).for_each(|nth| table.style(params.len() + 3 * nth, BAD));
         }
         table

@@ -71,7 +71,7 @@ const RESERVED: [&str; 9] =
 /// Writes a working problem into `folder`, or nothing if any of its files is there already.
 pub fn write(folder: &Path, id: &str, tongue: Tongue) -> Result<()> {
     let (code, core): (Template, &[_]) = match tongue {
-        Tongue::Rust => (RUST, &sources::FILES),
+        Tongue::Rust => (RUST, sources::FILES),
         Tongue::Python => (PYTHON, &[]),
         Tongue::Cpp => (CPP, &[]),
     };

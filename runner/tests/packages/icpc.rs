@@ -130,3 +130,14 @@ fn show_gives_the_statement_and_no_secret() {
         .says("5 times the jury's");
     assert!(!ran.stdout.contains('\x1b'));
 }
+
+#[test]
+fn a_multi_pass_package_need_not_be_interactive() {
+    let yaml = super::MODERN.replace("interactive", "multi-pass");
+    let validator = "read n < $1; read got; [ \"$got\" = $((2 * n)) ] || exit 43; [ $n -lt 10 ] && echo $((n + 10)) > $3nextpass.in; exit 42; ";
+    let desk = super::icpc(&yaml, validator, &["secret/1"]);
+    for (bound, code, words) in [(100, 0, "1/1 accepted"), (10, 1, "pass 2: rejected")] {
+        desk.write("sol.sh", super::doubles_below(bound));
+        desk.run("play p sol.sh").exits(code).says(words);
+    }
+}

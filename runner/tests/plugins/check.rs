@@ -28,7 +28,7 @@ fn the_quick_bundled_problems_pass() {
 
 #[test]
 fn the_examples_pass() {
-    for example in ["beacon", "extremes", "nim"] {
+    for example in ["beacon", "courier", "darts", "duel", "extremes", "grove", "nim"] {
         let desk = Desk::new();
         let mut command = desk.command("check --json");
         command.arg(repository().join("docs/examples").join(example));
@@ -162,4 +162,23 @@ fn all_findings_come_at_once() {
         ("[generators]", "[generators]\ninvalid = ''"),
     ]);
     fails(&desk, &["manifest", "inputs", "strategies", "seeds", "junk"], "absent");
+}
+
+#[test]
+fn a_garbled_strategy_is_not_exported() {
+    let desk = flawed("strategy", "garbled");
+    desk.run("export guess --format legacy --out out")
+        .exits(2)
+        .says("does not survive the text protocol");
+    assert!(!desk.path("out").exists());
+}
+
+#[test]
+fn a_test_that_repeats_another_is_noted() {
+    let desk = guess(&[]);
+    desk.write("guess/samples/1.in", "100 7\n");
+    desk.write("guess/samples/again.in", "100\t7\r\n");
+    desk.run("check guess --mutations 1 --time-limit 5")
+        .exits(0)
+        .says("sample/again is the same test as sample/1");
 }

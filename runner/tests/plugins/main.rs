@@ -5,6 +5,7 @@ mod discovery;
 mod loading;
 mod mishaps;
 mod new;
+mod shapes;
 #[path = "../support/mod.rs"]
 mod support;
 

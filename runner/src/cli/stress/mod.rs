@@ -10,6 +10,7 @@ use stress::{Bounds, Cost, Sampler, Search, Space};
 
 use self::handover::Handover;
 use super::options::{Additions, InteractorArgs, SolverArgs, parse_param};
+use crate::base::names::Unknown;
 use crate::base::words::count;
 use crate::build::{Kind, Roster, Solver};
 use crate::model::{Input, Judge, Problem, Status, fresh_seed};
@@ -39,7 +40,7 @@ pub struct Args {
     /// Search again whenever the solver, an input or a program of the judge's is saved
     #[arg(long)]
     watch: bool,
-    /// Climb toward the input that costs the most queries, or with --worst=cpu the most CPU time
+    /// Climb toward the input that costs the most queries, or with --worst=cpu or --worst=NAME the most CPU time or of one of the problem's measures
     #[arg(long, value_name = "COST", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "queries")]
     worst: Option<Cost>,
@@ -130,6 +131,17 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
     }
     let (limits, jobs, mut pool) =
         (prepared.setup.limits.clone(), prepared.jobs(), prepared.pool()?);
+    let measures = &pool.abilities().measures;
+    if let Some(Cost::Measure(name)) = args.worst
+        && !measures.iter().any(|known| known == name)
+    {
+        return Err(Unknown::new(
+            "cost",
+            name,
+            measures.iter().map(|it| &**it).chain(["queries", "cpu"]),
+        )
+        .into());
+    }
     plan::screen(given.iter().chain(&suite), &mut pool)?;
 
     let solver = only_solver(strategies, roster?)?;

@@ -74,8 +74,9 @@ pub fn read(root: Root) -> Result<Package> {
     let mebibytes = |key| given.positive(key).map(|size| size.map(|size| size.ceil() as u64));
     let passes = given.positive("validation_passes")?.unwrap_or(2.0) as u32;
     let passes = Passes::UpTo(if has("multi-pass") { passes } else { 1 });
-    let (jury, usual) =
+    let (mut jury, usual) =
         (Jury::new(interactor(&root)?, Convention::Kattis, passes), Limits::of_jury());
+    jury.protocol.is_interactive = has("interactive");
     let time = given
         .positive("time_limit")?
         .map_or_else(|| domjudge_time(&root), |time| Ok(Some(time)))?;
@@ -115,7 +116,7 @@ pub fn read(root: Root) -> Result<Package> {
     Ok(package)
 }
 
-/// The words of `type` and `validation`, which must make it interactive.
+/// The words of `type` and `validation`, which must make it interactive or multi-pass.
 fn traits(yaml: &Yaml) -> Result<Vec<String>> {
     let mut traits = yaml.words("type")?.unwrap_or_default();
     match yaml.keys.get("validation") {
@@ -130,7 +131,7 @@ fn traits(yaml: &Yaml) -> Result<Vec<String>> {
     let known = ["pass-fail", "scoring", "multi-pass", "interactive", "default", "custom", "score"];
     if let Some(other) = traits.iter().find(|name| !known.contains(&name.as_str())) {
         return Err(unsupported(&yaml.file, format!("the type `{other}`")));
-    } else if !traits.iter().any(|name| name == "interactive") {
+    } else if !traits.iter().any(|name| name == "interactive" || name == "multi-pass") {
         return Err(yaml.fault(
             "this problem is not interactive\nIf it is meant to be, add `interactive` to its `type` \
              (in the legacy format, to its `validation`).",

@@ -18,6 +18,11 @@ pub struct Manifest {
     pub format: u32,
     pub id: String,
     pub title: String,
+    pub objective: Option<Objective>,
+    #[serde(default)]
+    pub relative: bool,
+    #[serde(default)]
+    pub tolerance: f64,
     pub plugin: Option<Plugin>,
     #[serde(default)]
     pub programs: Programs,
@@ -103,6 +108,11 @@ pub struct GroupKeys {
     pub points: f64,
     #[serde(default)]
     pub whole_points: bool,
+    pub total: Option<GroupTotal>,
+    pub queries: Option<u64>,
+    pub oracle: Option<String>,
+    #[serde(default)]
+    pub requires: Vec<String>,
     #[serde(default)]
     pub params: Params,
     pub cases: Vec<Spanned<Entry>>,
@@ -156,4 +166,19 @@ pub fn check_name(name: &str) -> Result<(), String> {
         true => Ok(()),
         false => Err(format!("the name `{name}` must be of a-z, 0-9, `-` and `_`")),
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    Raise,
+    Lower,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GroupTotal {
+    Sum,
+    Mean,
+    Min,
 }

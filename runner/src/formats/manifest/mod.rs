@@ -15,7 +15,7 @@ use crate::Result;
 use crate::base::files::{self, At};
 use crate::base::words;
 use crate::model::scoring::SAMPLE;
-use crate::model::{Expectation, Folder, Group, Problem, Rule, Sample, Submission, Tool};
+use crate::model::{Expectation, Folder, Problem, Rule, Sample, Submission, Tool};
 
 pub const SUBMISSIONS: &str = "submissions";
 const STATEMENT: &str = "statement.md";
@@ -37,10 +37,6 @@ impl Manifest {
         let (judge, generators, validation) =
             self.parts(folder.on_disk().unwrap_or("".as_ref())).map_err(in_manifest)?;
         let terms = Arc::new(self.terms());
-        let scored = self.groups.iter().filter(|group| group.points > 0.0).map(|group| Group {
-            whole_points: group.whole_points,
-            ..Group::new(&group.name, group.points, Rule::share())
-        });
         let mut problem = Problem {
             format: format!("manifest {}", self.format),
             secrets: folder.on_disk().map(PathBuf::from).into_iter().chain(files).collect(),
@@ -48,9 +44,10 @@ impl Manifest {
             validation,
             terms,
             jury_limits: self.programs.limits(),
-            query_mark: self.programs.query_mark,
+            query_mark: self.programs.query_mark.clone(),
             groups: self.groups.iter().map(|it| (it.name.clone(), it.about.clone())).collect(),
-            scoring: Vec::from_iter(scored).into(),
+            scoring: suite::scoring(&self),
+            tolerance: self.tolerance,
             statement: Vec::from_iter(
                 folder.contains(STATEMENT.as_ref()).then(|| STATEMENT.into()),
             ),

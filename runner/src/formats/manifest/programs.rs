@@ -27,9 +27,13 @@ impl Programs {
 }
 
 impl Manifest {
-    /// An interactor's score is a share, as a plugin's is.
+    /// With no objective, an interactor's score is a share, as a plugin's is.
     pub(super) fn terms(&self) -> Terms {
-        let score = if self.plugin.is_some() { TestScore::default() } else { TestScore::UpTo(1.0) };
+        let score = match (self.objective, &self.plugin) {
+            (Some(_), _) => TestScore::Open { full: 1.0, per_point: Some(1.0) },
+            (None, Some(_)) => TestScore::One,
+            (None, None) => TestScore::UpTo(1.0),
+        };
         Terms { score, ..Terms::default() }
     }
 
@@ -79,6 +83,7 @@ impl Manifest {
             convention,
             passes,
             counts_queries: true,
+            is_interactive: true,
 
             rejects_by_traceback: lone::rejects_by_traceback(first, &source),
         };

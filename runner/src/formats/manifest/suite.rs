@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Manifest;
-use super::keys::{Entry, GroupKeys};
+use super::keys::{Entry, GroupKeys, GroupTotal, Objective};
+use super::{Manifest, Rule};
 use crate::Result;
-use crate::model::scoring::SAMPLE;
-use crate::model::{Case, Folder, Input, Recipe, Test, name_seed};
+use crate::model::scoring::{Overall, SAMPLE, Total};
+use crate::model::{Case, Folder, Group, Input, Recipe, ScoreTree, Terms, Test, name_seed};
 
 /// The samples, then each group.
 pub(super) fn read(manifest: &Manifest, folder: &Folder, samples: &[PathBuf]) -> Result<Vec<Case>> {
@@ -38,8 +38,17 @@ pub(super) fn read(manifest: &Manifest, folder: &Folder, samples: &[PathBuf]) ->
     if let Some((name, _)) = inputs.iter().find(|(name, _)| !names.insert(name)) {
         bail!("{folder}: two cases are named {name}\nRename one.");
     }
-    let case =
-        |(name, input): (_, Input)| Case { name, test: Test::new(input, &terms), in_suite: true };
+    let own = |group: &GroupKeys| Terms {
+        oracle: group.oracle.clone(),
+        query_limit: group.queries,
+        ..manifest.terms()
+    };
+    let own: HashMap<_, _> =
+        manifest.groups.iter().map(|group| (&*group.name, Arc::new(own(group)))).collect();
+    let case = |(name, input): (String, Input)| {
+        let terms = name.split_once('/').and_then(|(group, _)| own.get(group)).unwrap_or(&terms);
+        Case { test: Test::new(input, terms), name, in_suite: true }
+    };
     Ok(inputs.into_iter().map(case).collect())
 }
 
@@ -53,4 +62,47 @@ fn file_inputs(folder: &Folder, group: &str, files: &[PathBuf]) -> Result<Vec<(S
         None => folder.read(file).map(Input::Text),
     };
     files.iter().map(|file| Ok((case_name(group, file), input(file)?))).collect()
+}
+
+pub(super) fn scoring(Manifest { groups, objective, relative, .. }: &Manifest) -> ScoreTree {
+    let Some(objective) = objective else {
+        let counts = |group: &&GroupKeys| {
+            group.points > 0.0 || groups.iter().any(|other| other.requires.contains(&group.name))
+        };
+        let scored = groups.iter().filter(counts).map(|group| Group {
+            whole_points: group.whole_points,
+            ..Group::new(
+                &group.name,
+                group.points,
+                Rule { requires: group.requires.clone(), ..Rule::share() },
+            )
+        });
+        return Vec::from_iter(scored).into();
+    };
+    // A failed case scores 0, which would be the best of all where less is better.
+    let minimises = *objective == Objective::Lower;
+    let rule = Rule {
+        verdict: if minimises { Overall::WorstError } else { Overall::AlwaysAccept },
+        ..Rule::default()
+    };
+    let root = Group::new(
+        "",
+        f64::INFINITY,
+        Rule {
+            minimises,
+            independent: true,
+            is_objective: true,
+            relative: *relative,
+            ..rule.clone()
+        },
+    );
+    let scored = groups.iter().map(|group| {
+        let total = match group.total {
+            None | Some(GroupTotal::Sum) => Total::Sum,
+            Some(GroupTotal::Mean) => Total::Mean,
+            Some(GroupTotal::Min) => Total::Min,
+        };
+        Group::new(&group.name, f64::INFINITY, Rule { total, ..rule.clone() })
+    });
+    Vec::from_iter([root].into_iter().chain(scored)).into()
 }

@@ -39,6 +39,16 @@ fn check(manifest: &Manifest) -> Checked {
         check_name(&plugin.name).map_err(|error| flaw(&["plugin", "name"], error))?;
     }
     check_programs(manifest)?;
+    require(
+        manifest.objective.is_some() || !manifest.relative,
+        &["relative"],
+        "only a problem with an `objective` is ranked so",
+    )?;
+    require(
+        (0.0..1.0).contains(&manifest.tolerance),
+        &["tolerance"],
+        "it must be from 0 to below 1",
+    )?;
     limits.check().map_err(|error| match SECONDS.contains(&limits.time) {
         false => flaw(&["limits", "time"], error),
         true if MEBIBYTES.contains(&limits.memory) => flaw(&["limits", "output"], error),
@@ -113,6 +123,30 @@ fn check_group(manifest: &Manifest, group: &GroupKeys) -> Checked {
     check_name(&group.name).map_err(|error| flaw(&["name"], error))?;
     let has_points = group.points.is_finite() && group.points >= 0.0;
     require(has_points, &["points"], format!("group `{}` needs points of 0 or more", group.name))?;
+    let is_raw = manifest.objective.is_some();
+    require(
+        is_raw || group.total.is_none(),
+        &["total"],
+        "only a problem with an `objective` has this",
+    )?;
+    require(
+        !is_raw || (group.points == 0.0 && group.requires.is_empty()),
+        &["points"],
+        "with an `objective`, a group has no `points` and no `requires`",
+    )?;
+    if let Some(oracle) = group.oracle.as_ref().filter(|&name| !manifest.oracles.contains_key(name))
+    {
+        return Err(flaw(&["oracle"], Unknown::new("oracle", oracle, manifest.oracles.keys())));
+    }
+    let earlier: Vec<_> = manifest
+        .groups
+        .iter()
+        .map(|other| &other.name)
+        .take_while(|&name| *name != group.name)
+        .collect();
+    if let Some(name) = group.requires.iter().find(|name| !earlier.contains(name)) {
+        return Err(flaw(&["requires"], Unknown::new("earlier group", name, earlier)));
+    }
     for (name, &value) in &group.params {
         let unknown = || Unknown::new("parameter", name, manifest.params.keys());
         let param = manifest.params.get(name).ok_or_else(|| flaw(&["params", name], unknown()))?;

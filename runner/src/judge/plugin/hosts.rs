@@ -1,13 +1,15 @@
 //! What a plugin sees of the worker during a call.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use querent_core::host::{Host, Received, Topic};
+use querent_core::text::escape;
 
 use crate::judge::Abilities;
 use crate::judge::players::Players;
-use crate::model::{Params, Recording, Stream, Tape};
+use crate::model::{Measured, Params, Recording, Stream, Tape};
 use crate::process::Player;
 
 /// For calls with no other side: describing, generating and validating.
@@ -38,6 +40,8 @@ impl Host for Desk<'_> {
     fn emit(&mut self, topic: Topic, bytes: &[u8]) {
         let names = match topic {
             Topic::Input => return self.input = bytes.into(),
+            Topic::Pass => return self.names.later_passes += 1,
+            Topic::Measure => &mut self.names.measures,
             Topic::Oracle => &mut self.names.oracles,
             Topic::Strategy => &mut self.names.strategies,
             Topic::Generator => &mut self.names.generators,
@@ -45,6 +49,25 @@ impl Host for Desk<'_> {
         };
         names.push(String::from_utf8_lossy(bytes).into());
     }
+}
+
+/// What a pass hands over beside its outcome.
+#[derive(Default)]
+pub(super) struct Emitted {
+    pub final_input: Option<String>,
+    pub next_input: Option<Vec<u8>>,
+    pub measures: BTreeMap<String, Measured>,
+}
+
+fn measured(text: &str) -> Option<(String, Measured)> {
+    let [limit, used, name] = text.rsplitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
+    Some((
+        escape(name.as_bytes()),
+        Measured {
+            used: used.parse().ok()?,
+            limit: limit.parse().ok().filter(|&limit| limit != u64::MAX),
+        },
+    ))
 }
 
 /// For a match.
@@ -55,7 +78,7 @@ pub(super) struct Arena<'a, 'p> {
     pub draws: Stream,
     /// Tells the runner that the time spent is not the plugin's.
     pub waiting: &'a AtomicBool,
-    pub final_input: Option<String>,
+    pub emitted: Emitted,
     /// Our own failure to talk to the peer, which the plugin saw only as a cut.
     pub failure: Option<io::Error>,
 }
@@ -86,7 +109,11 @@ impl Host for Arena<'_, '_> {
 
     fn emit(&mut self, topic: Topic, bytes: &[u8]) {
         match topic {
-            Topic::Input => self.final_input = Some(String::from_utf8_lossy(bytes).into()),
+            Topic::NextInput => self.emitted.next_input = Some(bytes.into()),
+            Topic::Measure => {
+                self.emitted.measures.extend(measured(&String::from_utf8_lossy(bytes)))
+            }
+            Topic::Input => self.emitted.final_input = Some(String::from_utf8_lossy(bytes).into()),
             _ => self.players.minutes.note(topic, bytes),
         }
     }

@@ -4,6 +4,7 @@ mod hosts;
 mod stopwatch;
 mod trials;
 
+use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
 use querent_core::abi::Library;
@@ -16,9 +17,11 @@ use super::players::Players;
 use super::{Abilities, Halt, Setup, verdict};
 use crate::Result;
 use crate::build::plugin::Location;
-use crate::model::{Detail, Played, Recipe, Recording, Stream, Tape, Test, milliseconds};
+use crate::model::{
+    Detail, Played, Recipe, Recording, Stream, Tape, Terms, Test, TestScore, Verdict, milliseconds,
+};
 use crate::process::{Player, WorkerStatus};
-use hosts::{Arena, Desk};
+use hosts::{Arena, Desk, Emitted};
 use stopwatch::Stopwatch;
 
 pub(super) struct PluginBackend<'a> {
@@ -26,6 +29,7 @@ pub(super) struct PluginBackend<'a> {
     setup: &'a Setup,
     status: &'a WorkerStatus,
     stopwatch: Stopwatch,
+    later_passes: u32,
 }
 
 impl<'a> PluginBackend<'a> {
@@ -35,25 +39,37 @@ impl<'a> PluginBackend<'a> {
         status: &'a WorkerStatus,
     ) -> Result<Opened<'a>> {
         let (backend, mut host) = (
-            Self { library: location.load()?, setup, status, stopwatch: Stopwatch::new() },
+            Self {
+                library: location.load()?,
+                setup,
+                status,
+                stopwatch: Stopwatch::new(),
+                later_passes: 0,
+            },
             Desk::default(),
         );
         backend.make(&Request::new(Operation::Describe), &mut host)?;
         let abilities = Abilities { validates: true, rewrites: true, ..host.names };
-        Ok((Box::new(backend), abilities))
+        Ok((Box::new(Self { later_passes: abilities.later_passes, ..backend }), abilities))
     }
 
-    /// Calls the library under the pool's rules.
+    /// A request under the rules of the pool and of a test.
+    fn request<'r>(&self, operation: Operation, terms: &'r Terms, input: &'r [u8]) -> Request<'r>
+    where
+        'a: 'r,
+    {
+        Request {
+            input,
+            oracle: self.setup.oracle_for(terms),
+            query_limit: self.setup.query_limit_for(terms).unwrap_or(u64::MAX),
+            force_limit: self.setup.force_limit || terms.query_limit.is_some(),
+            ..Request::new(operation)
+        }
+    }
+
     fn call(&self, request: &Request, host: &mut dyn Host) -> Outcome {
-        let Setup { oracle, limits, force_limit, .. } = self.setup;
-        let request = Request {
-            oracle: if request.oracle.is_empty() { oracle } else { request.oracle },
-            query_limit: limits.queries.number().unwrap_or(u64::MAX),
-            force_limit: *force_limit,
-            ..*request
-        };
         self.status.waiting.store(false, Ordering::Relaxed);
-        let outcome = self.library.call(&request, host, &self.status.baton);
+        let outcome = self.library.call(request, host, &self.status.baton);
         self.status.waiting.store(true, Ordering::Relaxed);
         outcome
     }
@@ -66,36 +82,35 @@ impl<'a> PluginBackend<'a> {
         }
     }
 
-    /// Gives the outcome, and the input that an adversary ended on.
     fn play(
         &self,
         request: Request,
         players: &mut Players,
         peer: Option<&mut Player>,
-    ) -> Result<(Outcome, Option<String>), Halt> {
+    ) -> Result<(Outcome, Emitted), Halt> {
         let request = Request { final_input: players.keep.final_input, ..request };
         let (draws, waiting) =
             (Stream::for_strategy(self.setup.strategy_seed), &self.status.waiting);
-        let mut host = Arena { players, peer, draws, waiting, final_input: None, failure: None };
+        let mut host =
+            Arena { players, peer, draws, waiting, emitted: Emitted::default(), failure: None };
         let outcome = self.call(&request, &mut host);
         match (host.failure, outcome.status) {
             (Some(error), _) => Err(error.into()),
             (None, Status::BadInput) => Err(Halt::BadInput(outcome.message)),
-            (None, _) => Ok((outcome, host.final_input)),
+            (None, _) => Ok((outcome, host.emitted)),
         }
     }
 
     fn play_strategy(
         &mut self,
-        strategy: &str,
-        input: &[u8],
+        request: Request,
         players: &mut Players,
-    ) -> Result<Played, Halt> {
+    ) -> Result<(Played, Emitted), Halt> {
         players.starter.rest()?;
         let transcript = players.keep.detail == Detail::Whole;
-        let request = Request { strategy, input, transcript, ..Request::new(Operation::Play) };
+        let request = Request { transcript, ..request };
         self.stopwatch.start();
-        let (outcome, final_input) = self.play(request, players, None)?;
+        let (outcome, emitted) = self.play(request, players, None)?;
         let (wall, cpu) = self.stopwatch.wall_and_cpu();
         // Recording costs more than a typed query, so a failure is played again instead, unless the
         // second go would bring it near the time limit.
@@ -104,7 +119,7 @@ impl<'a> PluginBackend<'a> {
             self.play(Request { transcript: true, ..request }, players, None)?;
         }
         let (cpu_ms, wall_ms) = (Some(milliseconds(cpu)), Some(milliseconds(wall)));
-        Ok(Played { cpu_ms, wall_ms, final_input, ..verdict::of_outcome(&outcome) })
+        Ok((Played { cpu_ms, wall_ms, ..verdict::of_outcome(&outcome) }, emitted))
     }
 
     fn converse(
@@ -112,14 +127,14 @@ impl<'a> PluginBackend<'a> {
         request: Request,
         mut peer: Player,
         players: &mut Players,
-    ) -> Result<Played, Halt> {
+    ) -> Result<(Played, Emitted), Halt> {
         let request = Request { transcript: players.keep.detail != Detail::Least, ..request };
-        let (outcome, final_input) = self.play(request, players, Some(&mut peer))?;
+        let (outcome, emitted) = self.play(request, players, Some(&mut peer))?;
         if !verdict::is_settled(&outcome) {
             players.drain(&mut peer, |_, _| {})?;
         }
         let exited = players.finish(peer, outcome.status == Status::Done)?;
-        Ok(Played { final_input, ..players.verdict(&outcome, &exited) })
+        Ok((players.verdict(&outcome, &exited), emitted))
     }
 }
 
@@ -144,15 +159,36 @@ impl Backend for PluginBackend<'_> {
         Ok(host.input)
     }
 
-    fn judge(&mut self, _: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt> {
-        match players.strategy() {
-            Some(strategy) => self.play_strategy(strategy, input, players),
-            None => self.converse(
-                Request { input, ..Request::new(Operation::Judge) },
-                players.start(None, None)?,
-                players,
-            ),
+    fn judge(&mut self, test: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt> {
+        let (mut input, mut so_far) = (Cow::Borrowed(input), None::<Played>);
+        for pass in 1..=self.later_passes + 1 {
+            let request = self.request(Operation::Judge, &test.terms, &input);
+            let (played, Emitted { final_input, next_input, measures }) = match players.strategy() {
+                Some(strategy) => self.play_strategy(
+                    Request { operation: Operation::Play, strategy, ..request },
+                    players,
+                )?,
+                None => self.converse(request, players.start(None, None)?, players)?,
+            };
+            let mut played = Played { final_input, measures, ..played }.in_pass(pass);
+            if let Some(earlier) = so_far {
+                played = earlier.then(played);
+            }
+            match next_input.filter(|_| played.verdict == Verdict::Ac) {
+                Some(next) => (input, so_far) = (next.into(), Some(played)),
+                None if test.terms.score == TestScore::One
+                    && !(0.0..=1.0).contains(&played.score) =>
+                {
+                    return Err(Halt::Failed(format!(
+                        "the score is {}, so the manifest needs an `objective`",
+                        played.score
+                    )));
+                }
+                None => return Ok(played),
+            }
+            players.minutes.next_pass();
         }
+        Err(Halt::failed("the plugin asked for more passes than it has"))
     }
 
     fn solve(&mut self, strategy: &str, players: &mut Players) -> Result<Played, Halt> {
@@ -161,9 +197,10 @@ impl Backend for PluginBackend<'_> {
             judge.bytes_left = Some(u64::MAX);
         }
         self.converse(Request { strategy, ..Request::new(Operation::Solve) }, judge, players)
+            .map(|(played, _)| played)
     }
 
-    fn trial(&mut self, trial: &Trial, input: &[u8]) -> Result<Compared, Halt> {
-        Ok(self.compare(trial, input))
+    fn trial(&mut self, trial: &Trial, terms: &Terms, input: &[u8]) -> Result<Compared, Halt> {
+        Ok(self.compare(trial, terms, input))
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::PluginBackend;
 use crate::base::words::escape_lines;
-use crate::model::{Detail, Scribe, Stream, Transcript};
+use crate::model::{Detail, Scribe, Stream, Terms, Transcript};
 
 /// The most bytes of an input and its dialogue together that count as short.
 const SHORT: usize = 8192;
@@ -47,13 +47,14 @@ struct Take<'a> {
     script: &'a [u8],
     messages: Vec<(Topic, Vec<u8>)>,
     input: Option<Vec<u8>>,
+    next_input: Option<Vec<u8>>,
     outcome: Outcome,
 }
 
 type Found = Result<(), (Difference, String)>;
 
 impl PluginBackend<'_> {
-    pub(super) fn compare(&self, trial: &Trial, input: &[u8]) -> Compared {
+    pub(super) fn compare(&self, trial: &Trial, terms: &Terms, input: &[u8]) -> Compared {
         let compared = |found: Found| Compared {
             difference: found.err().map(|(kind, message)| (kind, escape_lines(&message))),
             ..Compared::default()
@@ -61,13 +62,37 @@ impl PluginBackend<'_> {
         match trial {
             Trial::Reread { generated } => compared(self.reread(input, *generated)),
             Trial::Replay { strategy, witness } => {
-                let play = Request { strategy, ..request(Operation::Play, input) };
-                let typed = self.take(play, b"");
-                let size = typed.messages.iter().map(|message| message.1.len()).sum::<usize>();
+                let (mut input, mut scribe, mut size, mut adapted) =
+                    (input.to_vec(), Scribe::new(Detail::Whole), input.len(), false);
+                for pass in 0..=self.later_passes {
+                    let play = Request {
+                        strategy,
+                        transcript: true,
+                        final_input: true,
+                        ..self.request(Operation::Play, terms, &input)
+                    };
+                    let typed = self.take(play, b"");
+                    // What an adversary of a later pass ends on is no input file.
+                    if let found @ Err(_) =
+                        self.replay(play, &typed, (pass == 0).then_some(witness))
+                    {
+                        return compared(found);
+                    }
+                    size += typed.messages.iter().map(|message| message.1.len()).sum::<usize>();
+                    typed
+                        .messages
+                        .iter()
+                        .filter(|_| size <= SHORT)
+                        .for_each(|(topic, message)| scribe.note(*topic, message));
+                    adapted |= typed.input.is_some();
+                    let Some(next) = typed.next_input else { break };
+                    input = next;
+                    scribe.next_pass();
+                }
                 Compared {
-                    short_dialogue: (input.len() + size <= SHORT).then(|| typed.lines()),
-                    adapted: typed.input.is_some(),
-                    ..compared(self.replay(play, &typed, witness))
+                    short_dialogue: (size <= SHORT).then(|| scribe.finish()),
+                    adapted,
+                    difference: None,
                 }
             }
         }
@@ -89,7 +114,7 @@ impl PluginBackend<'_> {
         Err((Difference::Garbled, format!("the input {before} is read back as {after}")))
     }
 
-    fn replay(&self, play: Request, typed: &Take, witness: &str) -> Found {
+    fn replay(&self, play: Request, typed: &Take, witness: Option<&str>) -> Found {
         let differs = |kind, how: &str, difference: Option<String>| match difference {
             Some(difference) => Err((kind, format!("{how}, {difference}"))),
             None => Ok(()),
@@ -118,7 +143,7 @@ impl PluginBackend<'_> {
             return as_text;
         }
 
-        let Some(input) = &typed.input else { return Ok(()) };
+        let Some((input, witness)) = typed.input.as_ref().zip(witness) else { return Ok(()) };
         let fixed = self.take(Request { input, oracle: witness, ..judge }, &queries);
         // A witness that adapts as well proves nothing, except that the input is valid.
         let difference = typed.contrast(&fixed, true).filter(|_| fixed.input.is_none());
@@ -132,6 +157,7 @@ impl PluginBackend<'_> {
             script,
             messages: Vec::new(),
             input: None,
+            next_input: None,
             outcome: Outcome::new(Status::Done, ""),
         };
         take.outcome = self.call(&request, &mut take);
@@ -152,12 +178,6 @@ impl Take<'_> {
             text.push(b'\n');
         }
         text
-    }
-
-    fn lines(&self) -> Transcript {
-        let mut scribe = Scribe::new(Detail::Whole);
-        self.messages.iter().for_each(|(topic, message)| scribe.note(*topic, message));
-        scribe.finish()
     }
 
     /// How another take departs from this one. Only an oracle gives a score.
@@ -201,7 +221,9 @@ impl Host for Take<'_> {
     fn emit(&mut self, topic: Topic, bytes: &[u8]) {
         match topic {
             Topic::Input => self.input = Some(bytes.into()),
-            _ => self.messages.push((topic, bytes.into())),
+            Topic::NextInput => self.next_input = Some(bytes.into()),
+            Topic::JudgeSaid | Topic::SolverSaid => self.messages.push((topic, bytes.into())),
+            _ => {}
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::base::files;
 use crate::judge::helpers::contents;
 use crate::judge::listener::{Hearing, Listener};
-use crate::model::{Convention, placeholders};
+use crate::model::{Convention, Test, placeholders};
 use crate::process::{Conduct, Ends, Launch, Player, Relay, Session, Stall, Stub};
 
 /// The most that an interactor may send in one pass.
@@ -90,13 +90,14 @@ impl ProgramBackend<'_> {
         }
     }
 
+    pub(super) fn interactor_launch(&self, test: &Test) -> Launch {
+        let args = self.protocol.convention.arguments(&self.interactor.args, &self.folder, test);
+        self.folder
+            .launch(&self.interactor.launch, [args, test.terms.interactor_args.clone()].concat())
+    }
+
     fn start_interactor(&mut self, game: &mut Match, ends: Ends) -> Result<Session> {
-        let args =
-            self.protocol.convention.arguments(&self.interactor.args, &self.folder, game.test);
-        let launch = self.folder.launch(
-            &self.interactor.launch,
-            [args, game.test.terms.interactor_args.clone()].concat(),
-        );
+        let launch = self.interactor_launch(game.test);
         let (keeper, home) =
             (self.keepers.take(self.interactor)?, game.players.starter.placement.hold());
         Ok(Session::start(

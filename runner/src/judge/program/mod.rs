@@ -50,8 +50,10 @@ impl<'a> ProgramBackend<'a> {
     }
 
     fn play(&mut self, test: &Test, input: &[u8], players: &mut Players) -> Result<Played> {
+        self.interactor = &self.jury.programs.interactors[self.setup.oracle_for(&test.terms)];
         let joinable = players.program().filter(|program| {
             players.keep.detail != Detail::Whole
+                && self.protocol.is_interactive
                 && !self.starts_solver()
                 && self.wirings.of(program) == Wiring::Joined
                 && players.starter.is_traceless(&program.launch)
@@ -92,13 +94,7 @@ impl<'a> ProgramBackend<'a> {
             played = played.then(this);
             match next {
                 Some(next) if played.verdict == Verdict::Ac => input = next.into(),
-                _ if game.pass > 1 && played.verdict != Verdict::Ac => {
-                    return Ok(Played {
-                        message: format!("pass {}: {}", game.pass, played.message),
-                        ..played
-                    });
-                }
-                _ => return Ok(played),
+                _ => return Ok(played.in_pass(game.pass)),
             }
             game.next_pass();
         }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use querent_core::host::{Outcome, Status, Topic};
 
-use super::ProgramBackend;
 use super::convention::Ruling;
 use super::interactor::{OUTPUT_MIB, PATIENCE, Parting};
 use super::wiring::Wiring;
+use super::{ProgramBackend, memory_file};
 use crate::Result;
 use crate::base::files;
 use crate::base::words::escape_lines;
@@ -67,10 +67,10 @@ impl ProgramBackend<'_> {
             .program()
             .map(|it| self.solver_launch(it, &game.test.terms))
             .transpose()?;
-        let is_plain =
-            game.pass == 2 && self.protocol.passes == Passes::Twice { interactive: false };
+        let is_plain = !self.protocol.is_interactive
+            || (game.pass == 2 && self.protocol.passes == Passes::Twice { interactive: false });
         let traffic_before = self.traffic(game.wiring)?;
-        let mut listener = Listener::new(self.setup);
+        let mut listener = Listener::new(self.setup, &game.test.terms);
         let (mut solver, Parting { ruling, stderr, has_crashed }) = if is_plain {
             let mut solver = game.players.start(launch.as_deref(), None)?;
             game.players.minutes.hear(Topic::JudgeSaid, input);
@@ -111,6 +111,10 @@ impl ProgramBackend<'_> {
                 Next::End(Outcome::new(Status::Done, state))
             }
             Ok(Some(ruling)) => self.follow(ruling, game)?,
+            Ok(None) if !self.protocol.is_interactive => match self.review(&output, game)? {
+                Ok(ruling) => self.follow(ruling, game)?,
+                Err(failure) => Next::End(failed("output validator", &failure)),
+            },
             Ok(None) => {
                 self.folder.put(&self.folder.output(), &output)?;
                 Next::End(self.conclude(Outcome::new(Status::Done, ""), game)?)
@@ -143,7 +147,11 @@ impl ProgramBackend<'_> {
             queries: None,
             ..played
         };
-        let played = if self.protocol.counts_queries { listener.counted(played) } else { played };
+        let played = if self.protocol.counts_queries && self.protocol.is_interactive {
+            listener.counted(played)
+        } else {
+            played
+        };
         let may_have_flooded = most_bytes > self.setup.limits.output.min(OUTPUT_MIB) << 20;
         match game.wiring == Wiring::Joined && may_have_flooded && played.verdict == Verdict::Ac {
             true => Err("the solver may have passed its output limit".into()),
@@ -161,6 +169,20 @@ impl ProgramBackend<'_> {
             launch.to_mut().folder = Some(self.folder.furnished(build, terms.files.as_deref())?);
         }
         Ok(launch)
+    }
+
+    /// Has the interactor read a finished solver's output. The inner error is its own failure.
+    fn review(&mut self, output: &[u8], game: &Match) -> Result<Result<Ruling, String>> {
+        let (launch, mut keeper) =
+            (self.interactor_launch(game.test), self.keepers.take(self.interactor)?);
+        let ending = keeper.run(
+            &launch,
+            Some(&memory_file(output)?),
+            None,
+            2 * launch.caps.cpu + PATIENCE,
+        )?;
+        self.keepers.put(self.interactor, keeper);
+        Ok(self.protocol.convention.ruling(&ending, launch.caps, &self.folder))
     }
 
     fn follow(&mut self, ruling: Ruling, game: &Match) -> Result<Next> {

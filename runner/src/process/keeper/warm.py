@@ -10,11 +10,11 @@ import sys
 del sys.path[0]
 AT_START = set(sys.modules)
 
-import time  # noqa: E402
+import time
 
 saved = time.process_time()
 
-import os  # noqa: E402
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,14 +68,14 @@ code = load()
 saved += time.process_time() - began
 ITS_MODULES = set(sys.modules)
 
-import _socket  # noqa: E402
-import _thread  # noqa: E402
-import _weakref  # noqa: E402
-import atexit  # noqa: E402
-import ctypes  # noqa: E402
-import gc  # noqa: E402
-import io  # noqa: E402
-import struct  # noqa: E402
+import _socket
+import _thread
+import _weakref
+import atexit
+import ctypes
+import gc
+import io
+import struct
 
 libc = ctypes.PyDLL(None)
 syscall, prctl, after_fork = libc.syscall, libc.prctl, ctypes.pythonapi.PyOS_AfterFork_Child

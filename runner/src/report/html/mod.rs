@@ -126,7 +126,7 @@ fn page<'a>(
     figures: &'a [Figure],
 ) -> Page<'a> {
     let (heading, rows) = (&standings.results.heading, &standings.rows[..shown]);
-    let mut columns: Vec<_> = rows.iter().map(figure_columns).collect();
+    let mut columns: Vec<_> = rows.iter().map(|row| figure_columns(row, standings)).collect();
     for index in (0..columns.first().map_or(0, Vec::len)).rev() {
         if columns.iter().all(|row| row[index].text.is_empty()) {
             columns.iter_mut().for_each(|row| drop(row.remove(index)));
@@ -176,7 +176,7 @@ struct FigureColumn {
     text: String,
 }
 
-fn figure_columns(row: &Standing) -> Vec<FigureColumn> {
+fn figure_columns(row: &Standing, standings: &Standings) -> Vec<FigureColumn> {
     let column = |title: &str, about, text| FigureColumn { title: plain(title), about, text };
     let compared = row.comparison.as_ref();
     let has_room = (2..=GROUP_COLUMNS).contains(&row.groups.len());
@@ -189,17 +189,26 @@ fn figure_columns(row: &Standing) -> Vec<FigureColumn> {
         column("Most", "Most queries in an accepted match", cell(row.summary.max_queries())),
         column(
             "Difference",
-            "Mean queries beyond the baseline's, with the 95% interval",
+            "Mean queries, or objective, beyond the baseline's, with the 95% interval",
             cell(compared.map(|compared| compared.difference())),
         ),
         column(
             "W/T/L",
-            "Cases with fewer queries than the baseline, as many, and more",
+            "Cases on which it did better than the baseline, as well, and worse",
             cell(compared.map(|compared| compared.tally())),
         ),
         column("Max CPU", "Most CPU time in a match", row.cpu()),
         column("Max memory", "Most memory in a match", row.memory()),
     ]);
+    if standings.rows[0].relative.is_some() {
+        columns.push(column("Relative", "Mean share of the best score on each case", row.share()));
+    }
+    columns.extend(
+        standings
+            .measures()
+            .into_iter()
+            .map(|name| column(name, "Most in an accepted match", row.most_of(name))),
+    );
     columns
 }
 

@@ -117,6 +117,7 @@ impl<'a> Ground<'a> {
             },
             query_mark: query_mark.clone().or(problem.query_mark.clone()),
             force_limit: query_limit.is_some(),
+            force_oracle: options.rules.oracle.is_some(),
             strategy_seed: options.resources.strategy_seed.unwrap_or(0),
             confinement: options.build.confinement(),
         };

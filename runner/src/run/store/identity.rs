@@ -96,7 +96,12 @@ fn listed(case: Case) -> Result<Series> {
     let Test { input, terms } = &case.test;
     // A test is known by its contents and its settings, and not by its place.
     let mut parts = vec![
-        serde_json::to_vec(&(&terms.interactor_args, &terms.solver_args, terms.score))?,
+        match (&terms.oracle, terms.query_limit) {
+            (None, None) => {
+                serde_json::to_vec(&(&terms.interactor_args, &terms.solver_args, terms.score))?
+            }
+            own => serde_json::to_vec(&(own, terms.score))?,
+        },
         files::read_optional(terms.answer.as_deref())?,
         match input {
             Input::File(path) => files::read_data(path, MAX_INPUT_MIB)?,

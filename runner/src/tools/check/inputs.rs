@@ -3,15 +3,17 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use indexmap::IndexSet;
 
 use super::{Check, Effort, Findings};
 use crate::Result;
+use crate::base::files;
 use crate::base::hash::digest;
 use crate::base::notice::Progress;
 use crate::judge::{Abilities, Call, Halt, Pool, Trial};
-use crate::model::{Case, Params, Problem};
+use crate::model::{Case, Params, Problem, Terms};
 use crate::run::plan::Cases;
 
 /// The cases of the suite that can be played.
@@ -155,4 +157,30 @@ fn maker(case: &Case) -> String {
 fn fail(check: Check, case: &Case, message: &str, findings: &mut Findings) {
     let with = case.test.recipe().map(|_| format!("\nwith {}", case.arguments().join(" ")));
     findings.fail(check, maker(case), message.to_owned() + &with.unwrap_or_default());
+}
+
+/// Notes each case that is an earlier one of its group over again.
+pub(super) fn duplicates(suite: &[Case], pool: &mut Pool, findings: &mut Findings) -> Result<()> {
+    let mut first = HashMap::new();
+    let content = |case: &Case| -> Result<String> {
+        let terms = Terms { answer: None, ..(*case.test.terms).clone() };
+        Ok(digest([
+            &files::read_optional(case.test.terms.answer.as_deref())?[..],
+            format!("{terms:?} {:?}", Path::new(&case.name).parent()).as_bytes(),
+        ]))
+    };
+    pool.run(
+        suite.iter().map(|case| {
+            Call::text(&case.test).map(|text| text.map(|text| digest([text.as_bytes()]))).with(case)
+        }),
+        |(case, text)| {
+            if let Ok(text) = text {
+                let earlier = *first.entry((text, content(case)?)).or_insert(&case.name);
+                if *earlier != case.name {
+                    findings.note(format!("{} is the same test as {earlier}", case.name));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        },
+    )
 }

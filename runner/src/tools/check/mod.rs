@@ -47,6 +47,7 @@ pub fn check(prepared: &mut Prepared, effort: &Effort) -> Result<Findings> {
     broken.iter().for_each(|(name, why)| _ = findings.fail(Check::Inputs, name, why));
     let mut pool = prepared.pool()?;
     let suite = inputs::suite(problem, &effort.cases, &mut pool, &mut findings)?;
+    inputs::duplicates(&suite, &mut pool, &mut findings)?;
     if broken.is_empty() {
         inputs::invalid(problem, &mut pool, &mut findings)?;
     }
@@ -75,7 +76,11 @@ fn protocol(
     }
     let samples = samples::replay(problem, suite, pool, findings)?;
     for oracle in &names.oracles {
-        let setup = Setup { oracle: oracle.clone(), ..setup.clone() };
+        let setup = Setup {
+            oracle: oracle.clone(),
+            force_oracle: *oracle != setup.oracle,
+            ..setup.clone()
+        };
         let time = (setup.limits.time * REPLAY_TIME_FACTOR).min(*SECONDS.end());
         let lenient = Setup { limits: Limits { time, ..setup.limits.clone() }, ..setup.clone() };
         let (mut pool, mut replays) =

@@ -19,7 +19,7 @@ pub(super) fn replay(
         findings.tried(Check::Samples, 1);
         let tried = problem.folder.read(file).map_err(Into::into).and_then(|text| {
             let dialogue = Dialogue { case: case.clone(), lines: Transcript::parse(&text) };
-            compare(&dialogue, pool).map(|()| dialogue)
+            compare(&dialogue, problem.tolerance, pool).map(|()| dialogue)
         });
         match tried {
             Ok(dialogue) => replayed.push(dialogue),
@@ -29,7 +29,7 @@ pub(super) fn replay(
     Ok(replayed)
 }
 
-fn compare(dialogue: &Dialogue, pool: &mut Pool) -> Result<()> {
+fn compare(dialogue: &Dialogue, tolerance: f64, pool: &mut Pool) -> Result<()> {
     dialogue.lines.check()?;
     let seat = Seat::Script(script(&dialogue.lines.solver_lines()));
     let played = pool
@@ -42,7 +42,11 @@ fn compare(dialogue: &Dialogue, pool: &mut Pool) -> Result<()> {
             tokens.sort_by_key(|(_, token)| token.starts_with('>'));
         }
     }
-    let same = written.iter().zip(&heard).take_while(|(ours, theirs)| ours.1 == theirs.1).count();
+    let same = written
+        .iter()
+        .zip(&heard)
+        .take_while(|(ours, theirs)| ours.1 == theirs.1 || is_near(&ours.1, &theirs.1, tolerance))
+        .count();
     let shown = |lines: &[String], token: Option<&(usize, String)>| {
         token.map_or("nothing more".into(), |token| quote(&lines[token.0]))
     };
@@ -67,4 +71,16 @@ fn tokens(lines: &[String]) -> Vec<(usize, String)> {
         tokens.extend(text.split_ascii_whitespace().map(marked));
     }
     tokens
+}
+
+/// For two tokens with their marks.
+fn is_near(written: &str, heard: &str, tolerance: f64) -> bool {
+    let is_real = tolerance > 0.0
+        && (written.contains('.') || heard.contains('.'))
+        && written[..1] == heard[..1];
+    let numbers = written[1..].parse::<f64>().ok().zip(heard[1..].parse::<f64>().ok());
+    is_real
+        && numbers.is_some_and(|(written, heard)| {
+            (written - heard).abs() <= tolerance * heard.abs().max(1.0)
+        })
 }

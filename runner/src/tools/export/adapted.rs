@@ -81,7 +81,7 @@ impl<'a> Adapted<'a> {
         let names = self.copy(tool, role)?;
         let main = names.iter().find(|name| name.file_name() == tool.path.file_name());
         let (main, built) = (main.map(word).unwrap_or_default(), format!("{role}.bin"));
-        let compiler = match files::extension(main.as_ref()).as_ref() {
+        let compiler = match files::extension(main.as_ref()) {
             "py" => return Ok(json!([["python3", format!("{{here}}/{main}")], tool.args])),
             "c" => "cc -O2 -std=gnu17",
             "cpp" | "cc" | "cxx" => "c++ -O2 -std=gnu++20",

@@ -8,9 +8,9 @@ use super::naming::Names;
 use super::{Format, Shape};
 use crate::Result;
 use crate::build::Solver;
-use crate::judge::{Call, Pool};
-use crate::model::scoring::SAMPLE;
-use crate::model::{Case, Detail, Group, Problem, Rule, Transcript, Verdict};
+use crate::judge::{Call, Pool, Setup};
+use crate::model::scoring::{Overall, SAMPLE, Total};
+use crate::model::{Case, Detail, Group, Problem, Rule, Terms, Transcript, Verdict};
 
 /// A problem's cases under their names in the package, in the order that a judge plays them.
 pub struct Suite {
@@ -37,13 +37,24 @@ impl DataFolder {
         Self { folder, scoring, cases }
     }
 
-    /// What `c/interactor.c` needs to score a case.
-    fn answer(&self, shape: Shape) -> String {
+    /// What `c/interactor.c` needs to judge and score a case.
+    fn answer(&self, shape: Shape, terms: &Terms, setup: &Setup) -> String {
         let Group { points, whole_points, .. } = self.scoring;
-        match shape.scored && points > 0.0 {
-            true => format!("{points}{}\n", if whole_points { " whole" } else { "" }),
-            false => String::new(),
-        }
+        let worth = if points.is_finite() { points } else { 1.0 };
+        let lines = [
+            (shape.scored && points > 0.0)
+                .then(|| format!("{worth}{}\n", if whole_points { " whole" } else { "" })),
+            terms
+                .query_limit
+                .filter(|_| !setup.force_limit)
+                .map(|limit| format!("limit {limit}\n")),
+            terms
+                .oracle
+                .as_ref()
+                .filter(|_| !setup.force_oracle)
+                .map(|oracle| format!("oracle {oracle}\n")),
+        ];
+        lines.into_iter().flatten().collect()
     }
 }
 
@@ -90,11 +101,12 @@ impl Suite {
         pool: &mut Pool,
         draft: &mut Draft,
     ) -> Result<()> {
+        let setup = pool.setup().clone();
         let calls = self.cases().map(|placed| Call::text(&placed.2.test).with(placed));
         pool.run(calls, |((group, path, case), text)| {
             let text = text.map_err(|halt| halt.at(&case.origin()))?;
             draft.add(format!("{path}.in"), &text)?;
-            draft.add(format!("{path}.ans"), group.answer(shape))?;
+            draft.add(format!("{path}.ans"), group.answer(shape, &case.test.terms, &setup))?;
             if shape.format == Format::V2025 && group.folder == self.samples.folder {
                 draft.add(format!("{path}.in.download"), &text)?;
                 draft.add(format!("{path}.ans.download"), "")?;
@@ -120,28 +132,67 @@ impl Suite {
         // The default grader keeps six decimals, and its result must be in the range.
         let rounded = |points: f64| (points * 1e6).round() / 1e6;
         let mut add = |folder: &str, on_reject: &str, flags: &str, most: f64| {
-            let most = rounded(most);
-            let yaml = format!("on_reject: {on_reject}\ngrader_flags: {flags}\nrange: 0 {most}\n");
+            let most =
+                if most.is_finite() { format!("0 {}", rounded(most)) } else { "-inf +inf".into() };
+            let yaml = format!("on_reject: {on_reject}\ngrader_flags: {flags}\nrange: {most}\n");
             draft.add(format!("{folder}/testdata.yaml"), yaml)
         };
         let total = self.secret.iter().map(|group| rounded(group.scoring.points)).sum();
         let root = if self.samples.cases.is_empty() { "sum" } else { "ignore_sample" };
         add("data", "continue", root, total)?;
         // In this version a rejected submission has no score, so one group must be enough.
-        add("data/secret", "continue", "sum accept_if_any_accepted", total)?;
+        let forgives =
+            self.secret.iter().all(|group| group.scoring.rule.verdict == Overall::AlwaysAccept);
+        add(
+            "data/secret",
+            "continue",
+            if forgives { "sum accept_if_any_accepted" } else { "sum" },
+            total,
+        )?;
         let mut groups = self.groups().filter(|group| !group.cases.is_empty());
-        groups.try_for_each(|group| add(&group.folder, "break", "min", group.scoring.points))
+        groups.try_for_each(|group| {
+            let Group { points, rule: Rule { total, .. }, .. } = group.scoring;
+            let flags = match total {
+                Total::Sum => "sum",
+                Total::Mean => "avg",
+                _ => "min",
+            };
+            match points.is_infinite() && forgives {
+                true => add(
+                    &group.folder,
+                    "continue",
+                    &format!("{flags} accept_if_any_accepted"),
+                    points,
+                ),
+                false => add(&group.folder, "break", flags, points),
+            }
+        })
     }
 
     fn write_scoring(&self, draft: &mut Draft) -> Result<()> {
-        let mut add = |folder: &str, aggregation: &str, most: f64| {
-            let yaml = format!("max_score: {most}\nscore_aggregation: {aggregation}\n");
-            draft.add(format!("{folder}/test_group.yaml"), yaml)
+        let mut add = |folder: &str, aggregation: &str, most: f64, required: Vec<&str>| {
+            let most = if most.is_finite() { most.to_string() } else { "unbounded".into() };
+            let required = if required.is_empty() {
+                String::new()
+            } else {
+                format!("require_pass: {required:?}\n")
+            };
+            draft.add(
+                format!("{folder}/test_group.yaml"),
+                format!("max_score: {most}\nscore_aggregation: {aggregation}\n{required}"),
+            )
         };
         // A maximum must be whole. It is only a bound: the interactor gives the true points.
         let most = |group: &DataFolder| group.scoring.points.ceil();
-        add("data/secret", "sum", self.secret.iter().map(most).sum())?;
-        self.secret.iter().try_for_each(|group| add(&group.folder, "min", most(group)))
+        add("data/secret", "sum", self.secret.iter().map(most).sum(), Vec::new())?;
+        self.secret.iter().try_for_each(|group| {
+let required = self.secret.iter().filter(|other| group.scoring.rule.requires.contains(&other.scoring.name));
+if let Some(later) = required.clone().find(|other| other.folder > group.folder) {
+bail!("in this format, `{}` can require only groups whose names sort before its own\nRename it or `{}`.", group.scoring.name, later.scoring.name);
+}
+let aggregation = if group.scoring.rule.total == Total::Sum { "sum" } else { "min" };
+add(&group.folder, aggregation, most(group), required.map(|other| &other.folder["data/".len()..]).collect())
+})
     }
 }
 

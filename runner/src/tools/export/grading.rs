@@ -72,7 +72,11 @@ fn folder(
 ) -> Result<&'static str, String> {
     let verdict = match (shape.format, shape.scored, performance.first_failure()) {
         (_, _, Some(Ce)) => return Err("it does not compile".into()),
-        (Format::Legacy, true, None) if !performance.has_best_score() => return Ok(PARTIAL),
+        (Format::Legacy, true, None)
+            if !performance.has_best_score() && !performance.scoring.is_objective() =>
+        {
+            return Ok(PARTIAL);
+        }
         (_, _, None) => return Ok(ACCEPTED),
         (Format::V2025, _, _) => return Ok(REJECTED),
         (Format::Legacy, true, _) if groups.contains(&Ac) => return Ok(PARTIAL),

@@ -14,6 +14,7 @@ pub fn write(
     problem: &Problem,
     shape: Shape,
     limits: &Limits,
+    passes: u32,
     largest: usize,
     draft: &mut Draft,
 ) -> Result<()> {
@@ -26,6 +27,14 @@ pub fn write(
         (Format::V2025, false) => "problem_format_version: 2025-09\ntype: interactive",
         (Format::V2025, true) => "problem_format_version: 2025-09\ntype: [scoring, interactive]",
     };
+    let mut kind = kind.to_owned();
+    if passes > 1 {
+        kind = kind
+            .replace("type: interactive", "type: [interactive]")
+            .replace("interactive]", "interactive, multi-pass]");
+    } else if shape.scored && problem.scoring.root().is_some_and(|root| root.rule.minimises) {
+        kind += "\n  objective: min";
+    }
     // A JSON string is a YAML string.
     let name = serde_json::to_string(&title(problem))?;
     let Limits { time, memory, output, .. } = limits;
@@ -33,6 +42,9 @@ pub fn write(
         "{kind}\nname: {name}\nuuid: {}\nlimits:\n  memory: {memory}\n  output: {output}\n",
         uuid(problem)
     );
+    if passes > 1 {
+        yaml += &format!("  validation_passes: {passes}\n");
+    }
     if largest > USUAL_CODE_KIB << 10 {
         yaml += &format!("  code: {}\n", largest.div_ceil(1024).next_multiple_of(USUAL_CODE_KIB));
     }

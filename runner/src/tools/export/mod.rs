@@ -17,7 +17,8 @@ pub use destination::Destination;
 use self::destination::Draft;
 use self::programs::Programs;
 use crate::Result;
-use crate::model::{Judge, Problem};
+use crate::model::scoring::Total;
+use crate::model::{Judge, Problem, Rule};
 use crate::run::Prepared;
 use adapted::Adapted;
 
@@ -60,6 +61,8 @@ pub fn admit(problem: &Problem) -> Result<()> {
 /// The package gets the oracle and the limits that were prepared.
 pub fn export(prepared: &Prepared, shape: Shape, destination: &Destination) -> Result<Contents> {
     let (problem, pool) = (prepared.problem, &mut prepared.pool()?);
+    let passes = 1 + pool.abilities().later_passes;
+    refuse_what_does_not_fit(problem, shape, passes)?;
     let (mut draft, builder, setup) = (Draft::new()?, prepared.builder()?, &prepared.setup);
     let folder = match shape.format {
         Format::Legacy => "output_validators/interactor",
@@ -92,8 +95,41 @@ pub fn export(prepared: &Prepared, shape: Shape, destination: &Destination) -> R
         submitted.extend(sorter.strategies(&programs)?);
     }
     let largest = submissions::write(&mut submitted, shape, &mut draft)?;
-    metadata::write(problem, shape, &pool.setup().limits, largest, &mut draft)?;
+    metadata::write(problem, shape, &pool.setup().limits, passes, largest, &mut draft)?;
 
     destination.install(&draft)?;
     Ok(Contents { cases: suite.cases().count(), submissions: submitted.len() })
+}
+
+fn refuse_what_does_not_fit(
+    problem: &Problem,
+    Shape { format, scored, .. }: Shape,
+    passes: u32,
+) -> Result<()> {
+    let any =
+        |test: fn(&Rule) -> bool| scored && problem.scoring.groups().any(|group| test(&group.rule));
+    let has_own_rules = problem.suite()?.iter().any(|case| case.test.terms != problem.terms);
+    let (part, advice) = match format {
+        Format::Legacy if passes > 1 => ("several passes", "Use --format 2025-09."),
+        Format::Legacy if any(|rule| !rule.requires.is_empty()) => {
+            ("a group that requires another", "Use --format 2025-09, or --pass-fail.")
+        }
+        Format::V2025 if any(|rule| rule.minimises) => {
+            ("an objective to lower", "Use --format legacy, or --pass-fail.")
+        }
+        Format::V2025 if any(|rule| rule.total == Total::Mean) => {
+            ("a group that takes the mean", "Use --format legacy, or --pass-fail.")
+        }
+        _ if has_own_rules && matches!(problem.judge, Judge::Programs(_)) => (
+            "a group's own oracle or query limit, unless the judge is a plugin",
+            "Have the interactor read that from the input.",
+        ),
+        _ => {
+            if any(|rule| rule.relative) {
+                note!("no package ranks relative to the best, so this one gives the raw scores");
+            }
+            return Ok(());
+        }
+    };
+    bail!("this package cannot hold {part}\n{advice}")
 }

@@ -13,8 +13,8 @@ use crate::Result;
 use crate::base::files;
 use crate::build::{Builder, Solver, Unplayed};
 use crate::formats::manifest::SUBMISSIONS;
-use crate::judge::Pool;
-use crate::model::Problem;
+use crate::judge::{Call, Difference, Pool, Trial};
+use crate::model::{Detail, Problem, Verdict};
 
 pub struct Exported {
     /// What the user calls it.
@@ -76,12 +76,36 @@ impl Sorter<'_> {
         Ok(exported)
     }
 
+    /// Refuses a strategy that plays otherwise as a program. It is tried on the first case of each group.
+    fn try_as_text(&mut self, strategy: &str) -> Result<()> {
+        let trial =
+            Trial::Replay { strategy: strategy.into(), witness: self.pool.setup().oracle.clone() };
+        for (_, case) in self.suite.groups().filter_map(|group| group.cases.first()) {
+            let is_won = self
+                .pool
+                .run_one(Call::play(&Solver::strategy(strategy), case, Detail::Least))??
+                .verdict
+                == Verdict::Ac;
+            if is_won
+                && let Some((Difference::Garbled, why)) =
+                    self.pool.run_one(Call::trial(&case.test, trial.clone()))?.difference
+            {
+                bail!(
+                    "the strategy `{strategy}` does not survive the text protocol on {}: {why}\nCorrect that, or add --no-strategies.",
+                    case.name
+                );
+            }
+        }
+        Ok(())
+    }
+
     pub fn strategies(&mut self, code: &Programs) -> Result<Vec<Exported>> {
         let mut exported = Vec::new();
         for name in self.problem.strategies.keys() {
             let (origin, stem) = (format!("the strategy `{name}`"), name.clone());
             match grading::earned(&Solver::strategy(name), self)? {
                 (Ok(folder), points) => {
+                    self.try_as_text(name)?;
                     let files = [("main.c".into(), code.solver(name))].into();
                     exported.push(Exported { origin, stem, files, folder, points: Some(points) });
                 }

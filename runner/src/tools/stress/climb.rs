@@ -40,6 +40,7 @@ const CPU_SAMPLES: u8 = 3;
 const FINAL_REPLAYS: usize = 5;
 
 /// What a call has found.
+#[expect(clippy::large_enum_variant, reason = "nearly all news is of a match")]
 enum News {
     Played(Box<Try>, Result<Played, Halt>),
     /// The draws of an input that an island has taken with this cost.

@@ -4,11 +4,23 @@ use super::Found;
 use crate::base::words::count;
 use crate::model::{Params, Played};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Cost {
     Queries,
     Cpu,
+    #[serde(untagged)]
+    Measure(&'static str),
+}
+
+impl From<String> for Cost {
+    fn from(name: String) -> Self {
+        match &*name {
+            "queries" => Self::Queries,
+            "cpu" => Self::Cpu,
+            _ => Self::Measure(name.leak()),
+        }
+    }
 }
 
 impl Cost {
@@ -17,6 +29,7 @@ impl Cost {
         match self {
             Self::Queries => played.queries.unwrap_or(0) as f64,
             Self::Cpu => played.cpu_ms.unwrap_or(0.0),
+            Self::Measure(name) => played.measures.get(name).map_or(0.0, |it| it.used as f64),
         }
     }
 
@@ -24,6 +37,7 @@ impl Cost {
         let rounded = (figure * 10.0).round() / 10.0;
         match self {
             Self::Queries => count(rounded, "query"),
+            Self::Measure(name) => format!("{rounded} of `{name}`"),
             Self::Cpu if figure < 10.0 => format!("{figure:.3} ms of CPU time"),
             Self::Cpu => format!("{rounded} ms of CPU time"),
         }

@@ -251,6 +251,9 @@ fn write_costliest(out: &mut impl Write, worst: &Costliest, time_limit: f64) -> 
     }
     let limit = match cost {
         Cost::Queries => worst.found.played.query_limit.map(|limit| limit as f64),
+        Cost::Measure(name) => {
+            worst.found.played.measures.get(name).and_then(|it| it.limit).map(|limit| limit as f64)
+        }
         Cost::Cpu => Some(time_limit * 1000.0),
     };
     writeln!(out, "limit:       {}\n", limit.map_or("none".into(), |limit| cost.show(limit)))

@@ -134,6 +134,8 @@ impl Space {
             && terms.interactor_args == self.terms.interactor_args
             && terms.solver_args.is_empty()
             && terms.files.is_none()
+            && terms.oracle.is_none()
+            && terms.query_limit.is_none()
             && files::read_optional(terms.answer.as_deref())
                 .is_ok_and(|it| it.trim_ascii().is_empty())
     }

@@ -8,7 +8,10 @@ static size_t sent;
 static bool closing;
 
 static struct outcome outcome = {.status = FAILED};
-static struct buffer message, canonical_input;
+static struct buffer message, canonical_input, next_input;
+/* A test's group may have rules of its own. */
+static const char *oracle = ORACLE;
+static uint64_t query_limit = QUERY_LIMIT, request_flags = REQUEST_FLAGS;
 
 /* Keeps what the library may print out of the dialogue. */
 static void take_stdout(void) {
@@ -68,6 +71,7 @@ static bool host_param(void *context, struct bytes name, int64_t *value) {
 
 static void host_emit(void *context __attribute__((unused)), uint32_t topic, struct bytes bytes) {
     if (topic == 0) append(&canonical_input, bytes);
+    if (topic == 6) append(&next_input, bytes);
 }
 
 static void host_finish(void *context __attribute__((unused)), const struct outcome *result) {
@@ -79,8 +83,8 @@ static void host_finish(void *context __attribute__((unused)), const struct outc
 static void call(uint32_t operation, struct bytes text) {
     static uint32_t baton;
     struct request request = {
-        sizeof request, operation,       REQUEST_FLAGS,     QUERY_LIMIT,
-        text,           LITERAL(ORACLE), LITERAL(STRATEGY), LITERAL(""),
+        sizeof request, operation, request_flags, query_limit,
+        text, {oracle, strlen(oracle)}, LITERAL(STRATEGY), LITERAL(""),
     };
     struct host host = {
         sizeof host, NULL,       &baton,     host_draw, host_param,

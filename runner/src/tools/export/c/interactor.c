@@ -9,12 +9,24 @@ static FILE *feedback(const char *folder, const char *name) {
     return file;
 }
 
-/* An answer file holds its group's points, and `whole` if they are rounded down: not every judge
- * passes arguments to an interactor. The slack keeps 15 * (666/999) from rounding down to 9. */
-static double points(const char *answer_file) {
-    struct bytes answer = read_all(open(answer_file, O_RDONLY), "read the answer file");
-    double earned = strtod(answer.start, NULL) * outcome.score;
-    return strstr(answer.start, "whole") ? (double)(uint64_t)(earned + 1e-9) : earned;
+/* Not every judge passes arguments to an interactor, so an answer file holds its group's rules. Each
+ * has a line, if it is set: the points, with `whole` if they are rounded down; `limit N`; `oracle NAME`. */
+static double worth;
+static bool rounds_down;
+
+static void read_rules(const char *answer_file) {
+    char *answer = (char *)read_all(open(answer_file, O_RDONLY), "read the answer file").start;
+    for (char *line = strtok(answer, "\r\n"); line; line = strtok(NULL, "\r\n")) {
+        if (!strncmp(line, "oracle ", 7)) oracle = line + 7;
+        else if (!strncmp(line, "limit ", 6)) query_limit = strtoull(line + 6, NULL, 10), request_flags = 1;
+        else worth = strtod(line, NULL), rounds_down = strstr(line, "whole");
+    }
+}
+
+/* The slack keeps 15 * (666/999) from rounding down to 9. */
+static double points(void) {
+    double earned = worth * outcome.score;
+    return rounds_down ? (double)(uint64_t)(earned + 1e-9) : earned;
 }
 
 int main(int argc, char **argv) {
@@ -23,6 +35,7 @@ int main(int argc, char **argv) {
         return 1;
     }
     struct bytes text = read_all(open(argv[1], O_RDONLY), "read the input file");
+    read_rules(argv[2]);
     take_stdout();
     if (fcntl(output, F_SETFL, fcntl(output, F_GETFL) | O_NONBLOCK)) fail("set up stdout");
     call(JUDGE, text);
@@ -42,9 +55,12 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", message.start);
         return 1;
     }
-    if (outcome.status == DONE && SCORED) {
+    if (outcome.status == DONE && next_input.len) {
+        file = feedback(argv[3], "nextpass.in");
+        if (!fwrite(next_input.start, next_input.len, 1, file) || fclose(file)) fail("write the next input");
+    } else if (outcome.status == DONE && SCORED) {
         file = feedback(argv[3], "score.txt");
-        if (fprintf(file, "%.17g\n", points(argv[2])) < 0 || fclose(file)) fail("write the score");
+        if (fprintf(file, "%.17g\n", points()) < 0 || fclose(file)) fail("write the score");
     }
     return outcome.status == DONE ? ACCEPT : REJECT;
 }
