@@ -89,8 +89,14 @@ impl Code<'_> {
 
     fn play(&mut self, test: &Test, mut players: Players) -> Result<Played, Halt> {
         let input = self.input(test)?;
-        let mut played =
-            self.backend.judge(test, &input, &mut players).map_err(|halt| blame(halt, test))?;
+        let played = self.backend.judge(test, &input, &mut players);
+        let mut played = played.map_err(|halt| {
+            // A solver whose files have gone cannot start.
+            players
+                .program()
+                .and_then(|program| program.files.check().err())
+                .map_or(blame(halt, test), Halt::Failed)
+        })?;
         if let Some(recipe) = test.recipe() {
             if !(players.keep.generated && played.verdict == Verdict::Ac) {
                 self.helpers.validate(&test.terms, &input).map_err(|halt| blame(halt, test))?;

@@ -61,7 +61,6 @@ impl<'a> Players<'a> {
     ) -> Result<Player, Halt> {
         let pipes = match (self.seat, self.program()) {
             (_, Some(program)) => {
-                program.files.check().map_err(Halt::Failed)?;
                 let launch = launch.unwrap_or(&program.launch);
                 if self.minutes.wants_stderr(program) {
                     let own = ends.take().map_or_else(Ends::to_us, Ok)?;

@@ -173,7 +173,7 @@ impl Inquest {
         let has_failed = ending.exit != Exit::Code(0);
         let no_space = says(&["No space left on device", "no space left on device"])
             && room(folder).is_some_and(|room| room < caps.file_bytes);
-        let hard_stack = getrlimit(Resource::Stack).maximum.filter(|_| has_failed);
+        let hard_stack = has_failed.then(|| getrlimit(Resource::Stack).maximum).flatten();
         let wanted_stack = |&hard: &u64| {
             (hard < caps.memory_bytes
                 && (died_of(libc::SIGSEGV) || says(&["overflowed its stack"])))
