@@ -120,7 +120,7 @@ class Bench:
             if legacy
             else "problem_format_version: 2025-09\ntype: interactive\nlimits:\n  time_limit: 2.0\n"
         )
-        uuid = f"5f0b2d1c-7a43-4c6e-9b18-3e2a4d6c8f0{int(legacy)}"
+        uuid = f"5f0b2d1c-7a43-4c6e-9b18-3e2a4d6{tests:04}{int(legacy)}"
         statement = "problem_statement" if legacy else "statement"
         files = {
             "problem.yaml": f"{header}name: Password\nuuid: {uuid}\n",
