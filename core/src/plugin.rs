@@ -68,7 +68,10 @@ impl<P: Problem> Plugin<P> {
 
     /// Adds a strategy.
     pub fn strategy(mut self, name: &'static str, strategy: impl Strategy<P> + 'static) -> Self {
-        self.strategies.push((name, Box::new(strategy)));
+        // A handout is built with this set, so that none of a strategy's code is in it.
+        if const { option_env!("QUERENT_HANDOUT").is_none() } {
+            self.strategies.push((name, Box::new(strategy)));
+        }
         self
     }
 

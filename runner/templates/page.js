@@ -4,8 +4,8 @@
 /**
  * @typedef {{ solver: number, column: number, case: string, verdict: string, message: string,
  *   transcript: string[], rejects_line: boolean, stderr: string, replay: string }} Detail
- * @typedef {{ first: string, last: string, most_queries: number }} Column
- * @typedef {{ columns: Column[], cells: string[], verdicts: Record<string, string>,
+ * @typedef {{ id: number, first: string, last: string, most_queries: number }} Column
+ * @typedef {{ columns: Column[], compares_queries: boolean, cells: string[], verdicts: Record<string, string>,
  *   details: Detail[] }} Data
  * @typedef {{ element: HTMLTableRowElement, solver: number, name: string, cells: string }} Row
  */
@@ -39,6 +39,8 @@ const data = JSON.parse(find("#data", HTMLScriptElement).text);
 const board = find("#board tbody", HTMLTableSectionElement);
 const filter = find("#filter", HTMLInputElement);
 const size = find("#size", HTMLSelectElement);
+const baseline = find("#baseline", HTMLSelectElement);
+const grid = find("#grid tbody", HTMLTableSectionElement);
 const previous = find("#previous", HTMLButtonElement);
 const next = find("#next", HTMLButtonElement);
 
@@ -51,6 +53,19 @@ const ranked = Array.from(board.rows, (element, index) => ({
 }));
 let sorted = ranked;
 let start = 0;
+
+// A built-in strategy is in no folder.
+const paths = ranked.map((row) => row.name).filter((name) => name.includes("/"));
+const commonFolder = paths.reduce((folder, path) => {
+  while (!path.startsWith(folder)) folder = folder.replace(/[^/]*\/$/, "");
+  return folder;
+}, paths[0]?.replace(/[^/]*$/, "") ?? "");
+/** @param {Row} row */
+const shortName = ({ name }) => (name.startsWith(commonFolder) ? name.slice(commonFolder.length) : name);
+/** @param {string} text */
+const searchable = (text) => text.trim().normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+/** @param {string} code NaN unless it is a count. */
+const queriesIn = (code) => (code in data.verdicts ? NaN : parseInt(code, 36));
 
 /** @param {Column} column */
 const folderOf = ({ first }) => first.slice(0, Math.max(first.lastIndexOf("/"), 0));
@@ -93,12 +108,13 @@ function drawGridHead() {
  * @param {Row} row
  * @param {string} code
  * @param {number} column
+ * @param {number} rival The baseline's queries, or NaN.
  */
-function gridCell(row, code, column) {
+function gridCell(row, code, column, rival) {
   /** @param {string} result */
   const labelled = (result) => {
     const title = `${nameOf(data.columns[column]) || "A case"}: ${result}`;
-    return { title, "aria-label": title };
+    return { title, "aria-label": title, tabindex: "-1" };
   };
   const verdict = data.verdicts[code];
   if (verdict) {
@@ -108,33 +124,60 @@ function gridCell(row, code, column) {
   } else if (code === "") {
     return make("span", { class: "cell unplayed", role: "img", ...labelled("not played") }, "·");
   }
-  const queries = parseInt(code, 36);
+  const queries = queriesIn(code);
   const isCounted = !Number.isNaN(queries);
   const fill = isCounted ? Math.max(5, (100 * queries) / (fullBar(column) || 1)) : 0;
-  const result = labelled(isCounted ? `AC, queries: ${queries}` : "AC");
-  const attributes = { class: "cell accepted", role: "img", style: `--fill: ${fill}%`, ...result };
-  return make("span", attributes, isCounted ? "" : "✓");
+  const [kind, mark] = queries < rival ? ["win", "▼"] : queries > rival ? ["loss", "▲"] : ["", ""];
+  const against = Number.isNaN(rival) ? "" : `, against ${rival}`;
+  const result = labelled(isCounted ? `AC, queries: ${queries}${against}` : "AC");
+  const attributes = { class: `cell accepted ${kind}`.trim(), role: "img", style: `--fill: ${fill}%`, ...result };
+  return make("span", attributes, isCounted ? mark : "✓");
 }
 
 /** @param {Row} row */
 function gridRow(row) {
-  const cells = row.cells
-    .split(",")
-    .map((code, column) => make("td", { class: spacing(column) }, gridCell(row, code, column)));
-  return make("tr", {}, make("th", { title: row.name }, row.name), ...cells);
+  const rivals = (baseline.value ? ranked[Number(baseline.value)].cells : "").split(",").map(queriesIn);
+  const cells = row.cells.split(",").map((code, column) => {
+    return make("td", { class: spacing(column) }, gridCell(row, code, column, rivals[column] ?? NaN));
+  });
+  return make("tr", {}, make("th", { title: row.name }, shortName(row)), ...cells);
+}
+
+/**
+ * The grid is one tab stop, which follows the focus.
+ * @param {Event} event
+ */
+function readCell({ target }) {
+  if (!(target instanceof HTMLElement && target.matches(".cell"))) return;
+  grid.querySelector("[tabindex='0']")?.setAttribute("tabindex", "-1");
+  target.tabIndex = 0;
+  find("#readout", HTMLOutputElement).value = `${target.closest("tr")?.cells[0].textContent} on ${target.title}`;
+}
+
+/** @param {KeyboardEvent} event */
+function moveInGrid(event) {
+  const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+  const from = event.target instanceof HTMLElement ? event.target.closest("td") : null;
+  if (!step || !from) return;
+  event.preventDefault();
+  const row = grid.rows[(from.closest("tr")?.sectionRowIndex ?? 0) + step[0]];
+  const to = row?.cells[from.cellIndex + step[1]]?.querySelector(".cell");
+  if (to instanceof HTMLElement) to.focus();
 }
 
 function show() {
-  const wanted = filter.value.toLowerCase();
-  const matching = sorted.filter((row) => row.name.toLowerCase().includes(wanted));
+  const wanted = searchable(filter.value);
+  const matching = sorted.filter((row) => searchable(row.name).includes(wanted));
+  find("#nobody", HTMLElement).hidden = matching.length > 0;
   const rows = matching.slice(start, start + Number(size.value));
   for (const row of rows) {
     row.element.hidden = false;
-    row.element.cells[1].title = row.name;
+    Object.assign(row.element.cells[1], { title: row.name, textContent: shortName(row) });
     row.element.querySelector("button")?.addEventListener("click", openFirstFailure);
   }
   board.replaceChildren(...rows.map((row) => row.element));
-  find("#grid tbody", HTMLElement).replaceChildren(...rows.map(gridRow));
+  grid.replaceChildren(...rows.map(gridRow));
+  grid.querySelector(".cell")?.setAttribute("tabindex", "0");
   const end = start + rows.length;
   find("#range", HTMLOutputElement).value = `${Math.min(start + 1, end)}–${end} of ${matching.length}`;
   find("#pager", HTMLElement).hidden = ranked.length <= Number(size.options[0].value);
@@ -185,7 +228,7 @@ function openFirstFailure({ target }) {
  */
 function openCell(row, column, verdict) {
   const own = data.details.filter((detail) => detail.solver === row.solver && detail.verdict === verdict);
-  const detail = own.find((detail) => detail.column === column || verdict === "CE");
+  const detail = own.find((detail) => detail.column === data.columns[column].id || verdict === "CE");
   const where = verdict === "CE" ? "" : ` on ${detail?.case ?? nameOf(data.columns[column])}`;
   const badge = make("span", { "data-verdict": verdict }, verdict);
   find("#match-title", HTMLElement).replaceChildren(badge, row.name, where);
@@ -201,11 +244,19 @@ function describe(detail) {
   /** @type {(title: string, body: HTMLElement) => HTMLElement[]} */
   const part = (title, body) => [make("h3", {}, title), body];
   const none = make("p", { class: "hint" }, "None was kept. The command below shows it.");
+  const [command, copy] = [make("pre", {}, detail.replay), make("button", { id: "copy" }, "Copy")];
+  copy.onclick = async () => {
+    // Where the clipboard is out of reach, the command is at least selected.
+    getSelection()?.selectAllChildren(command);
+    await navigator.clipboard.writeText(detail.replay);
+    copy.textContent = "Copied";
+  };
   return [
     make("p", {}, detail.message),
     ...part("Transcript", detail.transcript.length ? dialogue(detail) : none),
     ...(detail.stderr ? part("Standard error", make("pre", {}, detail.stderr)) : []),
-    ...part("Replay", make("pre", {}, detail.replay)),
+    ...part("Replay", command),
+    make("p", { class: "controls" }, copy),
   ];
 }
 
@@ -229,5 +280,14 @@ filter.addEventListener("input", () => showFrom(0));
 size.addEventListener("change", () => showFrom(0));
 previous.addEventListener("click", () => showFrom(start - Number(size.value)));
 next.addEventListener("click", () => showFrom(start + Number(size.value)));
+baseline.addEventListener("change", show);
+grid.addEventListener("focusin", readCell);
+grid.addEventListener("click", readCell);
+grid.addEventListener("keydown", moveInGrid);
+// A browser may restore the controls after Back, and tell nobody.
+addEventListener("pageshow", () => setTimeout(show));
+for (const [index, row] of ranked.entries()) baseline.add(new Option(shortName(row), String(index)));
+find("#comparing", HTMLElement).hidden = !(data.compares_queries && ranked.length > 1 && mostOfAll > 0);
+find("#folder", HTMLElement).textContent = commonFolder && `The solvers are in ${commonFolder}.`;
 drawGridHead();
 show();

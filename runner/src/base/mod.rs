@@ -14,4 +14,5 @@ pub mod files;
 pub mod hash;
 pub mod names;
 pub mod notice;
+pub mod students;
 pub mod words;

@@ -58,6 +58,10 @@ pub struct Finder<'a> {
     pub languages: &'a Languages,
     /// Goes before the others that have the same extension.
     pub preferred: Option<&'a Language>,
+    /// In a folder, only a file that fits this may start the program.
+    pub entry: Option<&'a str>,
+    /// Of several programs in a folder, the one with this stem is played.
+    pub problem: &'a str,
 }
 
 impl<'a> Finder<'a> {
@@ -88,7 +92,30 @@ impl<'a> Finder<'a> {
     /// A file, or a folder that is one program.
     pub fn program(&self, path: &Path) -> Option<Found<'a>> {
         let shape = if path.is_dir() {
-            Shape::Folder(Some(starts(path, *self)).filter(|starts| !starts.is_empty())?)
+            let mut starts = starts(path, *self);
+            starts.retain(|start| {
+                self.entry.is_none_or(|entry| {
+                    [name(&start.file), files::file_name(&start.file)]
+                        .iter()
+                        .any(|file| fast_glob::glob_match(entry, file))
+                })
+            });
+            // Canvas numbers a file that is handed in again.
+            let is_named = |start: &Start| {
+                let stem = start.file.file_stem().unwrap_or_default().to_string_lossy();
+                [
+                    &*stem,
+                    stem.rsplit_once('-')
+                        .filter(|(_, again)| again.parse::<u8>().is_ok())
+                        .map_or("", |parts| parts.0),
+                ]
+                .iter()
+                .any(|it| !it.is_empty() && it.eq_ignore_ascii_case(self.problem))
+            };
+            if starts.iter().any(is_named) && !starts.iter().any(|start| is_main(&start.file)) {
+                starts.retain(is_named);
+            }
+            Shape::Folder(Some(starts).filter(|starts| !starts.is_empty())?)
         } else if let Some(language) = self.language(path) {
             Shape::Source(language)
         } else {
@@ -158,6 +185,8 @@ impl<'a> Finder<'a> {
             path.metadata().and_then(|it| it.is_dir().then(|| path.read_dir()).transpose())
         {
             format!("it cannot be read: {error}")
+        } else if let Some(entry) = self.entry.filter(|_| path.is_dir()) {
+            format!("it holds no program that fits --entry {entry}")
         } else if path.is_dir() {
             format!("it holds no solver {known}\nFor a folder of inputs, use --input.")
         } else {
@@ -190,7 +219,7 @@ impl Found<'_> {
                 Err(format!("it holds several programs: {all}\nLeave only one that is named main."))
             }
             (false, _) => bail!(
-                "it holds several programs: {all}\nName the one to play main, with its own extension, or remove the others."
+                "it holds several programs: {all}\nChoose one with --entry, or name it after the problem or main."
             ),
         }
     }

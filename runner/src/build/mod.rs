@@ -62,6 +62,6 @@ impl<'a> Builder<'a> {
 
     fn finder(&self) -> Finder<'_> {
         let preferred = self.options.language.as_deref().and_then(|id| self.languages.get(id).ok());
-        Finder { languages: &self.languages, preferred }
+        Finder { languages: &self.languages, preferred, entry: None, problem: "" }
     }
 }

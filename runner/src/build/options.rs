@@ -16,6 +16,12 @@ pub struct BuildOptions {
     /// Of the languages that share an extension, use this one (such as pypy)
     #[arg(long, value_name = "ID")]
     pub language: Option<String>,
+    /// In each solver's folder, play the file that fits this, such as 'tree.*' [default: main, or the one named after the problem]
+    #[arg(long, value_name = "GLOB")]
+    pub entry: Option<String>,
+    /// The problem's id.
+    #[arg(skip)]
+    pub problem: String,
     /// A table of languages, to extend or override the built-in one
     #[arg(long, value_name = "FILE")]
     pub languages: Option<PathBuf>,
@@ -106,6 +112,7 @@ impl BuildOptions {
             arguments.extend(["--allow".into(), word(path) + if *writable { ":rw" } else { "" }]);
         }
         arguments.extend(self.includes.iter().flat_map(|path| spelt("include", Some(word(path)))));
+        arguments.extend(spelt("entry", self.entry.as_ref()));
         arguments.extend(self.debug.then(|| "--debug".into()));
         arguments.extend(self.unconfined.then(|| "--unconfined".into()));
         arguments

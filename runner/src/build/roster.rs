@@ -9,12 +9,13 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::batch::{Amend, Batch, settled};
 use super::compile::BuildError;
-use super::find::{Found, Shape};
+use super::find::{Finder, Found, Shape};
 use super::{Builder, Solver};
 use crate::Result;
 use crate::base::files::{self, folder_of};
 use crate::base::names::Unknown;
 use crate::base::words::{name, shell_words, word};
+use crate::formats::{is_archive, unpack_class};
 use crate::process::Secrets;
 
 /// The programs that the user has named.
@@ -37,7 +38,11 @@ pub struct Roster {
 
 impl Builder<'_> {
     pub fn solvers(&self, wanted: &Selection) -> Result<Roster> {
-        let finder = self.finder();
+        let finder = Finder {
+            entry: self.options.entry.as_deref(),
+            problem: &self.options.problem,
+            ..self.finder()
+        };
         let is_no_solver = |entry: &Path| {
             let is_ours = |real: PathBuf| {
                 self.secrets.contains(&real)
@@ -46,8 +51,21 @@ impl Builder<'_> {
             entry.canonicalize().is_ok_and(is_ours)
         };
         let (mut found, mut unplayable) = (IndexMap::new(), IndexMap::new());
+        let zips = wanted.paths.iter().filter(|path| is_archive(path));
+        let zips: IndexMap<_, _> =
+            zips.map(|zip| Ok((zip, unpack_class(zip)?))).collect::<Result<_>>()?;
+        // A solver in a zip is known by its path there, and not by its place in our cache.
+        let in_zip = |path: &Path| {
+            zips.iter()
+                .find_map(|(&zip, class)| Some((zip, zip.join(path.strip_prefix(class).ok()?))))
+        };
+        let known_as = |path: &PathBuf| in_zip(path).map_or(path.clone(), |(_, inner)| inner);
+        let name = |path: &PathBuf| match in_zip(path) {
+            Some(_) if zips.len() == 1 => name(path.file_name().unwrap_or_default()),
+            _ => name(known_as(path)),
+        };
         for path in wanted.paths {
-            let listing = finder.solvers(path, &is_no_solver)?;
+            let listing = finder.solvers(zips.get(path).unwrap_or(path), &is_no_solver)?;
             // A shell's pattern names whatever lies beside the solvers too.
             let is_swept_up = wanted.paths.len() > 1 && !path.is_dir() && finder.is_bystander(path);
             match (listing.programs.is_empty(), is_swept_up) {
@@ -66,10 +84,18 @@ impl Builder<'_> {
             bail!("{} cannot be played: {}", name(path), finder.why_not(path));
         }
 
-        if let Some(other) = wanted.only.iter().find(|path| !found.contains_key(*path)) {
-            return Err(Unknown::new("solver", &name(other), found.keys().map(name)).into());
+        if let Some(other) =
+            wanted.only.iter().find(|&only| !found.keys().any(|path| known_as(path) == *only))
+        {
+            return Err(Unknown::new(
+                "solver",
+                &name(other),
+                found.keys().map(|path| word(known_as(path))),
+            )
+            .into());
         }
-        let is_chosen = |path: &PathBuf| wanted.only.is_empty() || wanted.only.contains(path);
+        let is_chosen =
+            |path: &PathBuf| wanted.only.is_empty() || wanted.only.contains(&known_as(path));
         let chosen: Vec<_> =
             found.values().map(|it| it.0.clone()).filter(|it| is_chosen(&it.path)).collect();
         let batch = Batch::new(self, found.keys())?;
@@ -82,7 +108,11 @@ impl Builder<'_> {
             Err(reason) => roster.skipped.push((name, reason)),
         };
         for (program, built) in chosen.iter().zip(batch.build(&chosen, amend)?) {
-            add(name(&program.path), selection(program, &found), built);
+            let arguments = match in_zip(&program.path) {
+                Some((zip, inner)) => vec![argument(zip), "--only".into(), argument(&inner)],
+                None => selection(program, &found),
+            };
+            add(name(&program.path), arguments, built);
         }
         if !wanted.command.is_empty() {
             let words: Vec<_> = wanted.command.iter().map(word).collect();
@@ -93,7 +123,7 @@ impl Builder<'_> {
             );
         }
         let unplayable = unplayable.into_iter().filter(|(path, _)| is_chosen(path));
-        roster.skipped.extend(unplayable.map(|(path, why)| (name(path), why)));
+        roster.skipped.extend(unplayable.map(|(path, why)| (name(&path), why)));
         Ok(roster)
     }
 }

@@ -21,9 +21,9 @@ Examples:
 pub struct Args {
     /// A problem's id, or the path of its folder
     problem: String,
-    /// The version of the package format
+    /// What to write
     #[arg(long)]
-    format: Format,
+    format: Target,
     /// The package's folder: new, empty, or an earlier export of this problem
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -41,6 +41,17 @@ pub struct Args {
     programs: BuildOptions,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// A package for Kattis and verifyproblem
+    Legacy,
+    /// A package for BAPCtools
+    #[value(name = "2025-09")]
+    V2025,
+    /// A problem for students, with no secret case, submission or strategy
+    Handout,
+}
+
 pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let unpacked = tempfile::tempdir()?;
     let problem =
@@ -49,8 +60,17 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
     let destination = Destination::open(&args.out, &problem.id)?;
     let prepared =
         Prepared::new(&problem, Options::new(&args.rules, &args.resources, &args.programs))?;
+    let format = match args.format {
+        Target::Legacy => Format::Legacy,
+        Target::V2025 => Format::V2025,
+        Target::Handout => {
+            let cases = count(export::hand_out(&prepared, &destination)?, "case");
+            note!("wrote a handout with {cases} in {}", args.out.display());
+            return Ok(Status::Accepted);
+        }
+    };
     let shape = Shape {
-        format: args.format,
+        format,
         scored: !args.pass_fail && problem.scoring.root().is_some(),
         strategies: !args.no_strategies,
     };

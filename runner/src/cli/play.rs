@@ -7,6 +7,7 @@ use crate::Result;
 use crate::base::notice::Progress;
 use crate::build::Languages;
 use crate::judge::Keep;
+use crate::model::scoring::SAMPLE;
 use crate::model::{Case, Detail, Judge, Problem, Status, Timing};
 use crate::run::plan::{Cases, Shard};
 use crate::run::store::{Granted, Identity, Store};
@@ -105,6 +106,11 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         limits: prepared.setup.limits.clone(),
         cases: chosen.description,
         scoring: problem.scoring.clone(),
+        // A file from elsewhere is secret, whatever its folder is called.
+        public: match args.inputs.paths.is_empty() && !args.inputs.generated.is_given() {
+            true => [&[SAMPLE.into()], &problem.public[..]].concat(),
+            false => Vec::new(),
+        },
     };
     let mut pool = prepared.pool()?;
     chosen.cases.screen(&mut pool)?;
@@ -142,7 +148,8 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         }
         _ => Progress::new("playing", tournament.matches()),
     };
-    let mut report = args.output.report(heading.clone(), scope.clone(), progress)?;
+    let course = Default::default();
+    let mut report = args.output.report(heading.clone(), scope.clone(), progress, &course)?;
     let begin = |store: Store| {
         let identity = Identity {
             tournament: &tournament,
@@ -165,6 +172,7 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         report.add(place, record, &again)
     })?;
     let (status, _) = report.finish(&scorecards.finish(solvers.len()))?;
+    args.output.hand_back(&course)?;
     final_inputs.finish();
     Ok(status)
 }

@@ -1,14 +1,17 @@
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::options::OutputArgs;
 use crate::Result;
 use crate::base::notice::{self, Progress};
 use crate::model::Status;
-use crate::run::Scorecards;
-use crate::run::store::Merged;
+use crate::report::{Marker, Report};
+use crate::run::store::{Merged, by_problem};
+use crate::run::{Heading, Scope, Scorecards};
 
 /// Summarise stored runs, merging their shards
 ///
+/// Runs of several problems give one gradebook, with a row for each student.
 /// A match that several runs hold counts once. A run need not be finished: while any match is
 /// missing, the exit status is at least 1.
 #[derive(clap::Args)]
@@ -25,9 +28,34 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (merged, mut reader) = Merged::open(&args.folders)?;
+    let (problems, course) = (by_problem(&args.folders)?, Rc::default());
+    let mut status = Status::Accepted;
+    if problems.len() < 2 {
+        status = report_on(&args.folders, |heading, scope, progress| {
+            args.output.report(heading, scope, progress, &course)
+        })?;
+    } else {
+        args.output.check()?;
+        for folders in problems.values() {
+            status = status.max(report_on(folders, |heading, scope, progress| {
+                let marker = Box::new(Marker::new(&course, &heading));
+                Ok(Report::new(heading, scope, None, progress, vec![marker]))
+            })?);
+        }
+        args.output.write_course(&course.borrow())?;
+    }
+    args.output.hand_back(&course)?;
+    Ok(status)
+}
+
+/// For the runs of one problem.
+fn report_on(
+    folders: &[PathBuf],
+    begin: impl FnOnce(Heading, Scope, Progress) -> Result<Report>,
+) -> Result<Status> {
+    let (merged, mut reader) = Merged::open(folders)?;
     let progress = Progress::new("reading", reader.records());
-    let mut report = args.output.report(merged.heading.clone(), merged.scope.clone(), progress)?;
+    let mut report = begin(merged.heading.clone(), merged.scope.clone(), progress)?;
     let mut scorecards = Scorecards::new(&merged.heading.scoring);
     merged.read(&mut reader, |place, record| {
         scorecards.add(place, record);

@@ -25,7 +25,8 @@ pub fn is_archive(path: &Path) -> bool {
 pub fn unpack(archive: &Path) -> Result<PathBuf> {
     let key = cache::state_of([archive.canonicalize().at("read", archive)?.as_path()]);
     let folder = Entry::new(&["archive", &key])?.filled::<crate::Error>(|folder| {
-        extract(archive, folder).map_err(|error| format!("{}: {error}", archive.display()).into())
+        extract(archive, folder, &mut Allowance::new(true))
+            .map_err(|error| format!("{}: {error}", archive.display()).into())
     })?;
     // An archive may hold the package's files, or its folder.
     let mut entries = files::entries(&folder)?;
@@ -36,17 +37,31 @@ pub fn unpack(archive: &Path) -> Result<PathBuf> {
     }
 }
 
-fn extract(archive: &Path, folder: &Path) -> Result<()> {
+/// What may still be unpacked, of one archive and those inside it.
+pub(super) struct Allowance {
+    bytes: u64,
+    entries: usize,
+    keeps_links: bool,
+}
+
+impl Allowance {
+    pub fn new(keeps_links: bool) -> Self {
+        Self { bytes: MAX_GIB << 30, entries: MAX_ENTRIES, keeps_links }
+    }
+}
+
+pub(super) fn extract(archive: &Path, folder: &Path, allowance: &mut Allowance) -> Result<()> {
     let damaged = |error| format!("it is no zip file, or is damaged: {error}\nFetch it again.");
     let mut zip = ZipArchive::new(BufReader::new(File::open(archive)?)).map_err(damaged)?;
     let too_large = || {
         let limit = format!("{MAX_GIB} GiB or {MAX_ENTRIES} files");
         format!("it unpacks to over {limit}\nIf you trust it, unpack it and name the folder.")
     };
-    let mut left = MAX_GIB << 30;
-    if zip.len() > MAX_ENTRIES || zip.decompressed_size() > Some(left.into()) {
+    let left = &mut allowance.bytes;
+    if zip.len() > allowance.entries || zip.decompressed_size() > Some((*left).into()) {
         return Err(too_large().into());
     }
+    allowance.entries -= zip.len();
     let leads_out =
         |name: &str| format!("`{name}` leads out of the archive\nRemove it from there.");
     let mut links = Vec::new();
@@ -64,11 +79,12 @@ fn extract(archive: &Path, folder: &Path) -> Result<()> {
             links.push((name, path, io::read_to_string(entry.take(MAX_LINK_BYTES))?));
         } else {
             // The sizes that an archive declares may be false.
-            let copied = io::copy(&mut entry.by_ref().take(left + 1), &mut File::create(&path)?);
+            let copied = io::copy(&mut entry.by_ref().take(*left + 1), &mut File::create(&path)?);
             let copied = copied.map_err(|error| format!("cannot unpack `{name}`: {error}"))?;
-            left = left.checked_sub(copied).ok_or_else(too_large)?;
+            *left = left.checked_sub(copied).ok_or_else(too_large)?;
         }
     }
+    links.retain(|_| allowance.keeps_links);
     // Links come last, when every folder exists, so that nothing is written through one.
     for (_, path, target) in &links {
         symlink(target, path)?;

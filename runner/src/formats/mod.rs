@@ -5,6 +5,7 @@
 mod archive;
 mod command;
 mod discovery;
+mod download;
 mod folder;
 mod icpc;
 mod lone;
@@ -13,7 +14,9 @@ mod package;
 mod polygon;
 mod root;
 
+pub use archive::is_archive;
 pub use discovery::{discover, find, find_apart_from};
+pub use download::unpack_class;
 pub use folder::inputs_in;
 pub use lone::{Lone, person, without_judge};
 pub use manifest::with_files_on_disk;

@@ -20,12 +20,30 @@ pub struct Call<'a, R> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Job {
-    Validate { test: Test, wants_text: bool },
-    Play { seat: Seat, test: Test, keep: Keep },
-    Solve { strategy: String, keep: Keep },
-    Trial { test: Test, trial: Trial },
+    Validate {
+        test: Test,
+        wants_text: bool,
+    },
+    Play {
+        seat: Seat,
+        test: Test,
+        #[serde(default, skip_serializing_if = "Keep::is_least")]
+        keep: Keep,
+    },
+    Solve {
+        strategy: String,
+        keep: Keep,
+    },
+    Trial {
+        test: Test,
+        trial: Trial,
+    },
     Record(Arc<Recipe>),
-    Imitate { generator: String, choices: Vec<Params>, target: Arc<str> },
+    Imitate {
+        generator: String,
+        choices: Vec<Params>,
+        target: Arc<str>,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -98,6 +116,12 @@ impl Halt {
 impl From<io::Error> for Halt {
     fn from(error: io::Error) -> Self {
         Self::failed(error)
+    }
+}
+
+impl Keep {
+    fn is_least(&self) -> bool {
+        *self == Self::default()
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Problem {
     pub strategies: IndexMap<String, String>,
     pub generators: IndexMap<String, Generator>,
     pub groups: IndexMap<String, String>,
+    /// The groups, beside the samples, that a solver's author may see.
+    pub public: Vec<String>,
     /// A fault in it does not keep other inputs from being played.
     pub suite: Result<Vec<Case>, String>,
     /// The suite's files that must be made before it is played.
@@ -150,6 +152,7 @@ impl Problem {
             strategies: IndexMap::new(),
             generators: IndexMap::new(),
             groups: IndexMap::new(),
+            public: Vec::new(),
             suite: Ok(Vec::new()),
             missing: Missing::default(),
             invalid: Vec::new(),

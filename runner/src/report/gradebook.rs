@@ -91,7 +91,7 @@ fn columns(row: &Standing, standings: &Standings) -> Vec<(String, String)> {
 
 /// Text that stays text: an apostrophe goes before whatever would start a formula. That includes
 /// the part after a semicolon, where a spreadsheet in many locales starts a new cell.
-fn text(text: &str) -> String {
+pub(super) fn text(text: &str) -> String {
     let defuse = |part: &str| match part.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS)
     {
         true => format!("'{part}"),

@@ -2,6 +2,7 @@
 
 mod chart;
 mod compare;
+mod course;
 mod gradebook;
 mod html;
 mod json;
@@ -18,6 +19,7 @@ mod terminal;
 
 use std::io;
 
+pub use course::{Course, Marker};
 pub use gradebook::Gradebook;
 pub use html::Html;
 pub use json::Json;

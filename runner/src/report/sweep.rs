@@ -24,6 +24,8 @@ pub struct Curves<'a> {
     pub param: &'a str,
     /// Each solver's most queries in an accepted match, by the parameter's value.
     pub most: IndexMap<&'a str, BTreeMap<i64, u64>>,
+    /// Each solver's failed matches and all its matches, by the same.
+    pub failed: IndexMap<&'a str, BTreeMap<i64, (usize, usize)>>,
     /// The highest of the query limits at each value.
     pub limit: BTreeMap<i64, u64>,
 }
@@ -60,6 +62,14 @@ impl Sweep {
         };
         let mut curves = Curves { param, ..Curves::default() };
         for (solver, points) in &self.solvers {
+            for (value, summary) in
+                points.iter().filter_map(|(point, summary)| Some((*point.get(param)?, summary)))
+            {
+                let (failed, all) =
+                    curves.failed.entry(solver).or_default().entry(value).or_default();
+                (*failed, *all) =
+                    (*failed + summary.matches() - summary.accepted(), *all + summary.matches());
+            }
             let curve = curves.most.entry(solver).or_default();
             points.iter().for_each(|(point, summary)| raise(curve, point, summary.max_queries()));
         }

@@ -28,6 +28,9 @@ pub struct Heading {
     /// The cases in words, with their seed.
     pub cases: String,
     pub scoring: ScoreTree,
+    /// The folders of the cases that a solver's author may see.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub public: Vec<String>,
 }
 
 /// The matches of the whole run, of which a report may get only some.

@@ -7,6 +7,7 @@ use querent_core::sources;
 
 use crate::Result;
 use crate::base::files::{self, At};
+use crate::model::fresh_seed;
 
 /// Where the folder keeps its copy of `querent-core`, which is on no registry. With the copy
 /// inside, the folder builds wherever it is moved, with no network and no runner.
@@ -77,7 +78,8 @@ pub fn write(folder: &Path, id: &str, tongue: Tongue) -> Result<()> {
     };
     let name = crate_name(id);
     let fill = |text: &str| {
-        text.replace("{{id}}", id)
+        text.replace("{{seed}}", &fresh_seed().to_string())
+            .replace("{{id}}", id)
             .replace("{{crate}}", &name)
             .replace("{{ending}}", tongue.ending())
     };

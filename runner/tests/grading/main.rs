@@ -4,8 +4,10 @@
 mod support;
 
 mod browser;
+mod course;
 mod faults;
 mod page;
+mod reading;
 mod resuming;
 mod shards;
 mod standings;

@@ -27,7 +27,7 @@ fn the_page_sorts_opens_transcripts_and_keeps_hostile_text_inert() {
     let mut browser = Browser::start(&desk);
     browser.open(&desk, "report.html");
 
-    let order = |places: [usize; 4]| places.map(|place| names[place].clone());
+    let order = |places: [usize; 4]| places.map(|place| names[place]["c/".len()..].to_owned());
     assert_eq!(browser.texts(NAMES), order([1, 2, 0, 3]));
     browser.click("#board th.name");
     assert_eq!(browser.texts(NAMES), order([3, 0, 1, 2]));
@@ -50,7 +50,9 @@ fn the_page_sorts_opens_transcripts_and_keeps_hostile_text_inert() {
     browser.click("dialog button");
 
     let captions = browser.texts("figcaption");
-    assert_eq!((captions.len(), &captions[0]), (4, &format!("Most queries against {attack}")));
+    assert!(
+        captions.len() == 4 && captions[0].starts_with(&format!("Most queries against {attack}"))
+    );
     assert_eq!(browser.texts("svg text").iter().filter(|text| text.contains("limit")).count(), 4);
 
     let intruders =

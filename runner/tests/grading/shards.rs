@@ -44,15 +44,14 @@ fn runs_that_do_not_belong_together_are_named() {
     desk.run(&format!("{play} --seed 1 --out base"));
     desk.run(&format!("{play} --seed 2 --out seed"));
     desk.run(&format!("{play} --seed 1 --query-limit 99 --out limit"));
-    desk.run("play thowwar --case sample --out problem");
+
     desk.write("right", "#!/bin/sh\n");
     desk.run(&format!("{play} --seed 1 --out solver"));
-    let refused = desk.run("report base seed limit problem solver").exits(2);
+    let refused = desk.run("report base seed limit solver").exits(2);
     assert_eq!(refused.stdout, "");
     refused
         .says("seed has another input, seed or parameters for uniform-1 than base")
         .says("limit has another set of limits (99 queries")
-        .says("problem has another problem (thowwar) than base")
         .says("solver has another version of the solver right than base");
 }
 

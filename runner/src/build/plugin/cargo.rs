@@ -20,10 +20,17 @@ struct Stamp {
     files: Vec<(PathBuf, Option<(u64, SystemTime)>)>,
 }
 
+/// Which of a crate's libraries.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edition {
+    Whole,
+    WithoutStrategies,
+}
+
 /// The library of the crate in `source`, up to date.
-pub(super) fn build(source: &Path, name: &str) -> Result<PathBuf> {
+pub(super) fn build(source: &Path, name: &str, edition: Edition) -> Result<PathBuf> {
     let source = source.canonicalize().at("open", source)?;
-    let key = digest([source.as_os_str().as_encoded_bytes(), name.as_bytes()]);
+    let key = digest([source.as_os_str().as_encoded_bytes(), name.as_bytes(), &[edition as u8]]);
     let stamp_path = crate::cache::folder()?.join("plugins").join(key);
     let stamp =
         fs::read(&stamp_path).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
@@ -42,11 +49,19 @@ pub(super) fn build(source: &Path, name: &str) -> Result<PathBuf> {
     note!("building the plugin in {}", source.display());
     let started = SystemTime::now();
     // In a shared target directory, two plugins of one name would overwrite each other.
-    let target = root.join("target");
+    let (target, setting): (_, &[_]) = match edition {
+        Edition::Whole => (root.join("target"), &[]),
+        Edition::WithoutStrategies => (
+            root.join("target/handout"),
+            &["--config", "env.QUERENT_HANDOUT='1'", "--config", "profile.release.strip=true"],
+        ),
+    };
     let flags =
         ["build", "--release", "--lib", "--quiet", "--message-format=json-render-diagnostics"];
-    let built =
-        cargo(&source, &[&flags[..], &["--target-dir", &target.to_string_lossy()]].concat())?;
+    let built = cargo(
+        &source,
+        &[&flags[..], setting, &["--target-dir", &target.to_string_lossy()]].concat(),
+    )?;
     let artifacts: Vec<Artifact> = built
         .stdout
         .split(|&byte| byte == b'\n')

@@ -46,7 +46,9 @@ impl Location {
         let (Problem { id, folder, .. }, name) = (problem, plugin.crate_name());
         let path = match Self::declared(folder, plugin) {
             None => return Ok(Self::Bundled { id: id.clone(), name }),
-            Some(source) if source.join("Cargo.toml").is_file() => cargo::build(&source, &name)?,
+            Some(source) if source.join("Cargo.toml").is_file() => {
+                cargo::build(&source, &name, cargo::Edition::Whole)?
+            }
             Some(library) => library.canonicalize().map_err(|error| {
                 format!(
                     "cannot find the library {} of problem `{id}`: {error}\nPut it there, or set \
@@ -56,6 +58,18 @@ impl Location {
             })?,
         };
         Ok(Self::Shared { path, name })
+    }
+
+    /// Its library built with no strategy, if its crate is at hand.
+    pub fn without_strategies(problem: &Problem, plugin: &Plugin) -> Result<Option<Self>> {
+        let (source, name) = (
+            Self::declared(&problem.folder, plugin).filter(|it| it.join("Cargo.toml").is_file()),
+            plugin.crate_name(),
+        );
+        let path = source
+            .map(|source| cargo::build(&source, &name, cargo::Edition::WithoutStrategies))
+            .transpose()?;
+        Ok(path.map(|path| Self::Shared { path, name }))
     }
 
     /// Changes whenever its code does.

@@ -18,6 +18,7 @@ pub struct Manifest {
     pub format: u32,
     pub id: String,
     pub title: String,
+    pub seed: Option<u64>,
     pub objective: Option<Objective>,
     #[serde(default)]
     pub relative: bool,
@@ -108,6 +109,8 @@ pub struct GroupKeys {
     pub points: f64,
     #[serde(default)]
     pub whole_points: bool,
+    #[serde(default)]
+    pub public: bool,
     pub total: Option<GroupTotal>,
     pub queries: Option<u64>,
     pub oracle: Option<String>,

@@ -48,6 +48,7 @@ impl Manifest {
             groups: self.groups.iter().map(|it| (it.name.clone(), it.about.clone())).collect(),
             scoring: suite::scoring(&self),
             tolerance: self.tolerance,
+            public: self.groups.iter().filter(|it| it.public).map(|it| it.name.clone()).collect(),
             statement: Vec::from_iter(
                 folder.contains(STATEMENT.as_ref()).then(|| STATEMENT.into()),
             ),

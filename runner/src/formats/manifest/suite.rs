@@ -13,7 +13,7 @@ use crate::model::{Case, Folder, Group, Input, Recipe, ScoreTree, Terms, Test, n
 /// The samples, then each group.
 pub(super) fn read(manifest: &Manifest, folder: &Folder, samples: &[PathBuf]) -> Result<Vec<Case>> {
     let mut inputs = file_inputs(folder, SAMPLE, samples)?;
-    for GroupKeys { name: group, params, cases, .. } in &manifest.groups {
+    for GroupKeys { name: group, params, cases, public, .. } in &manifest.groups {
         let mut numbers = HashMap::new();
         for entry in cases.iter().map(toml::Spanned::get_ref) {
             if let Some(name) = &entry.generator {
@@ -24,7 +24,11 @@ pub(super) fn read(manifest: &Manifest, folder: &Folder, samples: &[PathBuf]) ->
                 for _ in 0..entry.count.unwrap_or(1) {
                     let number = numbers.entry(name).and_modify(|last| *last += 1).or_insert(1);
                     let case = format!("{group}/{name}-{number}");
-                    let recipe = Recipe::seeded(name, params.clone(), name_seed(&case));
+                    // A public group is the same in a handout, which has no seed.
+                    let private = manifest.seed.filter(|_| !public);
+                    let seed = private
+                        .map_or(name_seed(&case), |seed| name_seed(&format!("{seed}/{case}")));
+                    let recipe = Recipe::seeded(name, params.clone(), seed);
                     inputs.push((case, recipe.into()));
                 }
             } else if let Some(path) = &entry.input {

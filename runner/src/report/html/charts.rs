@@ -1,6 +1,6 @@
 //! The page's charts, as SVG.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use plotters::coord::types::RangedCoordf64;
@@ -38,6 +38,8 @@ pub(super) struct Figure {
     pub svg: String,
     /// Each curve's mark and name.
     pub legend: Vec<(&'static str, String)>,
+    /// Its values, after a row of titles.
+    pub table: Vec<Vec<String>>,
 }
 
 /// The queries and the limit of each solver's accepted matches.
@@ -135,7 +137,7 @@ fn histogram(
             if axis.limit_is_far() { (end, ", off the scale →") } else { (limit, "") };
         mark_limit(chart, vec![(at, 0.0), (at, top)], format!("limit {limit}{note}"))
     })?;
-    Ok(Figure { title, svg, legend: Vec::new() })
+    Ok(Figure { title, svg, legend: Vec::new(), table: Vec::new() })
 }
 
 /// A chart for each swept parameter.
@@ -149,6 +151,7 @@ pub(super) fn sweeps(standings: &Standings) -> Result<Vec<Figure>> {
 fn curve_chart(curves: &Curves, whose: &str) -> Result<Option<Figure>> {
     let all = || curves.most.values().flatten();
     let mut values: Vec<_> = all().chain(&curves.limit).map(|(&value, _)| value as f64).collect();
+    values.extend(curves.failed.values().flat_map(BTreeMap::keys).map(|&value| value as f64));
     values.sort_by(f64::total_cmp);
     let Some(most) = all().map(|(_, &queries)| queries as f64).reduce(f64::max) else {
         return Ok(None);
@@ -176,6 +179,16 @@ fn curve_chart(curves: &Curves, whose: &str) -> Result<Option<Figure>> {
             let marked = curve.iter().step_by(curve.len().div_ceil(MARKS_PER_CURVE).max(1));
             chart.draw_series(marked.map(|&at| Text::new(MARKS[index], at, centred.clone())))?;
         }
+        for (index, failed) in curves.failed.values().enumerate() {
+            let (colour, height) = (series_colour(index), top * (0.97 - 0.04 * index as f64));
+            let (centred, values) = (
+                font(&colour).pos(Pos::new(HPos::Center, VPos::Center)),
+                failed.iter().filter(|(_, counts)| counts.0 > 0),
+            );
+            chart.draw_series(values.map(|(&value, _)| {
+                Text::new("✕", (across(value as f64), height), centred.clone())
+            }))?;
+        }
         match axis.limit {
             Some(limit) if axis.limit_is_far() => {
                 let line = vec![(span.start, top), (span.end, top)];
@@ -186,7 +199,29 @@ fn curve_chart(curves: &Curves, whose: &str) -> Result<Option<Figure>> {
         }
     })?;
     let legend = MARKS.into_iter().zip(curves.most.keys().map(plain)).collect();
-    Ok(Some(Figure { title: format!("Most queries against {param}{whose}"), svg, legend }))
+    let row = |value: &i64| {
+        let cells = curves.failed.iter().map(|(solver, failed)| {
+            let most = curves.most[solver].get(value).map(u64::to_string);
+            let failed = failed
+                .get(value)
+                .filter(|counts| counts.0 > 0)
+                .map(|(failed, all)| format!("{failed} of {all} failed"));
+            Vec::from_iter(most.into_iter().chain(failed)).join("; ")
+        });
+        [value.to_string()].into_iter().chain(cells).collect()
+    };
+    let swept: BTreeSet<_> = curves.failed.values().flat_map(BTreeMap::keys).collect();
+    let titles =
+        [curves.param].into_iter().chain(curves.failed.keys().copied()).map(plain).collect();
+    let has_failures = curves.failed.values().flat_map(BTreeMap::values).any(|counts| counts.0 > 0);
+    let marks =
+        if has_failures { ". ✕ marks failed matches, which a curve leaves out" } else { "" };
+    Ok(Some(Figure {
+        title: format!("Most queries against {param}{whose}{marks}"),
+        table: [titles].into_iter().chain(swept.into_iter().map(row)).collect(),
+        svg,
+        legend,
+    }))
 }
 
 /// A dashed line, with its label at its end.

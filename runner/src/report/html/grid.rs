@@ -1,7 +1,9 @@
-//! Solvers against cases. In a large run, a column stands for several cases in a row.
+//! Solvers against cases. In a large run, a column stands for several cases in a row, of one group.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::model::scoring::folders;
 use crate::model::{Place, Record, Verdict};
 use crate::report::style::plain;
 use crate::run::Scope;
@@ -11,14 +13,17 @@ const MAX_CELLS: usize = 1_000_000;
 
 pub(super) struct Grid {
     cases_per_column: usize,
-    pub columns: Vec<Column>,
-    /// By solver, then by column.
-    cells: Vec<Cell>,
+    /// By a stretch of cases and their folder, in the order in which they were met.
+    columns: IndexMap<(usize, String), Column>,
+    /// By solver, then by column, as far as it has played.
+    cells: Vec<Vec<Cell>>,
 }
 
 /// The first and the last of its cases that anyone played.
 #[derive(Clone, Default, Serialize)]
 pub(super) struct Column {
+    /// Its place in the order of meeting, by which a failure names it.
+    id: usize,
     first: String,
     last: String,
     /// In any solver's accepted match.
@@ -43,20 +48,36 @@ impl Grid {
     pub fn new(scope: &Scope) -> Self {
         let most = (MAX_CELLS / scope.solvers.len().max(1)).clamp(1, MAX_COLUMNS);
         let cases_per_column = scope.cases.div_ceil(most).max(1);
-        let columns = vec![Column::default(); scope.cases.div_ceil(cases_per_column)];
-        let cells = vec![Cell::Unplayed; scope.solvers.len() * columns.len()];
-        Self { cases_per_column, columns, cells }
+        Self {
+            cases_per_column,
+            columns: IndexMap::new(),
+            cells: vec![Vec::new(); scope.solvers.len()],
+        }
     }
 
-    pub fn column(&self, place: Place) -> usize {
-        place.case / self.cases_per_column
+    /// In the order of their cases.
+    pub fn columns(&self) -> Vec<&Column> {
+        let mut columns: Vec<_> = self.columns.values().collect();
+        columns.sort_by_key(|column| column.span);
+        columns
+    }
+
+    /// The id of its column.
+    pub fn column(&mut self, place: Place, record: &Record) -> usize {
+        let entry = self.columns.entry((
+            place.case / self.cases_per_column,
+            folders(&record.case).next().unwrap_or_default().into(),
+        ));
+        let id = entry.index();
+        entry.or_insert_with(|| Column { id, ..Column::default() }).id
     }
 
     /// Whether the record is now the one that its cell shows as a failure.
-    pub fn add(&mut self, place: Place, record: &Record) -> bool {
-        let (column, width) = (self.column(place), self.columns.len());
+    pub fn add(&mut self, place: Place, column: usize, record: &Record) -> bool {
         self.columns[column].cover(place.case, &record.case);
-        let cell = &mut self.cells[place.solver * width + column];
+        let cells = &mut self.cells[place.solver];
+        cells.resize(cells.len().max(column + 1), Cell::Unplayed);
+        let cell = &mut cells[column];
         let queries = record.played.queries.map(|queries| queries.try_into().unwrap_or(u32::MAX));
         if record.played.verdict == Verdict::Ac {
             let most = &mut self.columns[column].most_queries;
@@ -73,11 +94,16 @@ impl Grid {
 
     /// A solver's cells with commas between: nothing if unplayed, a verdict's capital letter, the
     /// queries in lower-case base 36, or `+` if they were not counted.
-    pub fn encode(&self, solver: usize) -> String {
+    pub fn encode(&self, solver: usize, columns: &[&Column]) -> String {
         let mut text = String::new();
-        for column in 0..self.columns.len() {
+        for column in columns {
             // Whoever was not played comes after the solvers.
-            match *self.cells.get(solver * self.columns.len() + column).unwrap_or(&Cell::Unplayed) {
+            match *self
+                .cells
+                .get(solver)
+                .and_then(|cells| cells.get(column.id))
+                .unwrap_or(&Cell::Unplayed)
+            {
                 Cell::Unplayed => {}
                 Cell::Accepted(None) => text.push('+'),
                 Cell::Accepted(Some(queries)) => push_base_36(&mut text, queries),

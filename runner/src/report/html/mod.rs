@@ -72,7 +72,9 @@ struct Row {
 /// What the script draws the grid and the transcripts from.
 #[derive(Serialize)]
 struct Data<'a> {
-    columns: &'a [Column],
+    columns: Vec<&'a Column>,
+    /// Whether fewer queries are what makes one solver better than another.
+    compares_queries: bool,
     /// In the order of the rows.
     cells: Vec<String>,
     verdicts: BTreeMap<char, Verdict>,
@@ -93,11 +95,12 @@ impl Reporter for Html {
         record: &Record,
         replay: &dyn Fn() -> String,
     ) -> io::Result<()> {
-        let opened_cell = self.grid.add(place, record);
+        let column = self.grid.column(place, record);
+        let opened_cell = self.grid.add(place, column, record);
         if record.played.verdict == Verdict::Ac {
             self.distribution.add(place, &record.played);
         } else {
-            self.failures.add(place, self.grid.column(place), opened_cell, record, replay);
+            self.failures.add(place, column, opened_cell, record, replay);
         }
         Ok(())
     }
@@ -144,6 +147,7 @@ fn page<'a>(
         reason: cell(row.not_played.map(|reason| plain(reason.replace('\n', ". ")))),
         figures: columns.into_iter().map(|column| column.text).collect(),
     };
+    let cases = grid.columns();
     let failed = &Verdict::ALL[1..];
     let occurs =
         |verdict: &&Verdict| rows.iter().any(|row| row.summary.verdicts.contains_key(verdict));
@@ -161,8 +165,9 @@ fn page<'a>(
         figures,
         verdicts: failed.iter().filter(occurs).map(|&it| (it, grid::letter(it))).collect(),
         data: Data {
-            columns: &grid.columns,
-            cells: rows.iter().map(|row| grid.encode(row.position)).collect(),
+            compares_queries: !heading.scoring.is_objective(),
+            columns: cases.clone(),
+            cells: rows.iter().map(|row| grid.encode(row.position, &cases)).collect(),
             verdicts: failed.iter().map(|&verdict| (grid::letter(verdict), verdict)).collect(),
             details: Vec::new(),
         },

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 
 use super::{
-    BuiltJudge, BuiltJury, Jury, Keeper, Location, Protocol, Setup, Timing, Validation,
-    build_tools, choose,
+    BuildOptions, BuiltJudge, BuiltJury, Jury, Keeper, Location, Protocol, Setup, Timing,
+    Validation, build_tools, choose,
 };
 use crate::Result;
 use crate::model::{Judge, Problem};
@@ -23,7 +23,10 @@ pub(super) struct Ground<'a> {
 
 impl<'a> Ground<'a> {
     pub fn lay(problem: &'a Problem, options: Options, hidden: Vec<PathBuf>) -> Result<Self> {
-        let options = Options { build: options.build.completed()?, ..options };
+        let options = Options {
+            build: BuildOptions { problem: problem.id.clone(), ..options.build.completed()? },
+            ..options
+        };
         let limits = options.limits(&problem.limits);
         limits.check()?;
         choose("oracle", &problem.oracles, options.rules.oracle.as_deref())?;

@@ -218,7 +218,6 @@ fn other_rules(first: &Description, run: &Description) -> Option<String> {
     let same_limits =
         ours.limits == theirs.limits && first.rules.force_limit == run.rules.force_limit;
     [
-        (ours.problem == theirs.problem, format!("problem ({})", theirs.problem)),
         (same_limits, format!("set of limits ({})", theirs.limits)),
         (first.rules.oracle == run.rules.oracle, format!("oracle ({})", run.rules.oracle)),
         (first.rules.judge == run.rules.judge, "build of the plugin or interactor".into()),
@@ -255,4 +254,18 @@ fn run_folders(path: &Path) -> Result<Vec<PathBuf>> {
         bail!("{} holds no stored run\n{advice}", path.display());
     }
     Ok(folders)
+}
+
+/// The runs at these paths, by the id of each one's problem.
+pub fn by_problem(paths: &[PathBuf]) -> Result<IndexMap<String, Vec<PathBuf>>> {
+    let mut problems = IndexMap::<_, Vec<_>>::new();
+    let folders =
+        paths.iter().map(|path| run_folders(path)).collect::<Result<Vec<_>, _>>()?.concat();
+    for folder in folders.iter().filter(|_| folders.len() > 1) {
+        problems
+            .entry(Description::read(folder)?.heading.problem)
+            .or_default()
+            .push(folder.clone());
+    }
+    Ok(problems)
 }

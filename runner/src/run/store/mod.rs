@@ -16,7 +16,7 @@ pub use description::{Description, Entrant, Rules, Series};
 pub use folder::Store;
 pub use granted::Granted;
 pub use identity::Identity;
-pub use merge::Merged;
+pub use merge::{Merged, by_problem};
 pub use reader::Reader;
 pub use recorder::Recorder;
 

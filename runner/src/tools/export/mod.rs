@@ -4,6 +4,7 @@ mod adapted;
 mod data;
 mod destination;
 mod grading;
+mod handout;
 mod image;
 pub mod latex;
 mod metadata;
@@ -13,6 +14,7 @@ mod statement;
 mod submissions;
 
 pub use destination::Destination;
+pub use handout::hand_out;
 
 use self::destination::Draft;
 use self::programs::Programs;
@@ -23,12 +25,9 @@ use crate::run::Prepared;
 use adapted::Adapted;
 
 /// A version of the package format.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
-    /// For Kattis and verifyproblem
     Legacy,
-    /// For BAPCtools
-    #[value(name = "2025-09")]
     V2025,
 }
 

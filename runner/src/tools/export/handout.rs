@@ -1,0 +1,120 @@
+//! What students may have of a problem: enough to play and stress at home, and no secret.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::{Destination, Draft, Prepared};
+use crate::Result;
+use crate::build::plugin::Location;
+use crate::formats::manifest::FILE;
+use crate::judge::{BuiltJudge, Pool, Setup};
+use crate::model::scoring::SAMPLE;
+use crate::model::{Case, Judge, Plugin, fresh_seed};
+
+/// Gives the number of its cases.
+pub fn hand_out(prepared: &Prepared, destination: &Destination) -> Result<usize> {
+    let (problem, mut draft) = (prepared.problem, Draft::new()?);
+    let mut manifest: Table = problem.folder.read(FILE.as_ref())?.parse()?;
+    if manifest.remove("seed").is_none() {
+        bail!(
+            "anyone could make the secret cases of `{}` from the names of their groups\nPut `seed = {}` at the top of its problem.toml. That changes those cases.",
+            problem.id,
+            fresh_seed()
+        );
+    }
+    manifest.remove("strategies");
+    let mut shown = [
+        problem.statement.clone(),
+        problem.samples.iter().map(|sample| sample.file.clone()).collect(),
+    ]
+    .concat();
+    if let Some(Value::Array(groups)) = manifest.get_mut("group") {
+        groups.retain(|group| group.get("public") == Some(&Value::Boolean(true)));
+        for group in groups.iter_mut().filter_map(Value::as_table_mut) {
+            group.remove("requires");
+            for path in group["cases"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|case| case.get("input")?.as_str())
+            {
+                shown.extend(problem.folder.inputs(path.as_ref())?);
+            }
+        }
+    }
+    for path in &shown {
+        draft.add(inside(path)?, problem.folder.read(path)?)?;
+    }
+    let mut tools: Vec<_> = problem
+        .generators
+        .values()
+        .filter_map(|it| it.program.as_ref())
+        .chain(problem.validation.validators.values())
+        .collect();
+    match &problem.judge {
+        Judge::Plugin(plugin) => {
+            draft.add(
+                libloading::library_filename(plugin.crate_name()),
+                library(prepared, plugin)?,
+            )?;
+            manifest.insert(
+                "plugin".into(),
+                Table::from_iter([("name".into(), plugin.name.clone().into())]).into(),
+            );
+        }
+        Judge::Programs(jury) => tools.extend(jury.interactors.values().chain(&jury.checker)),
+        Judge::Dialogue | Judge::Person => {}
+    }
+    let builder = prepared.builder()?;
+    for tool in tools {
+        let own = inside(
+            tool.path
+                .strip_prefix(problem.folder.on_disk().unwrap_or("".as_ref()))
+                .unwrap_or(&tool.path),
+        )?;
+        let sources = builder.sources(tool, &[])?.map_err(|_| {
+            format!("{} is not source code, which a handout needs", tool.path.display())
+        })?;
+        let base = if tool.path.is_dir() { own } else { own.parent().unwrap_or(own) };
+        sources.into_iter().try_for_each(|(name, bytes)| draft.add(base.join(name), bytes))?;
+    }
+    draft.add(FILE, manifest.to_string())?;
+    destination.install(&draft)?;
+    let is_public = |case: &&Case| {
+        [SAMPLE]
+            .into_iter()
+            .chain(problem.public.iter().map(String::as_str))
+            .any(|group| Path::new(&case.name).starts_with(group))
+    };
+    Ok(problem.suite()?.iter().filter(is_public).count())
+}
+
+fn inside(path: &Path) -> Result<&Path> {
+    match path
+        .components()
+        .all(|part| matches!(part, std::path::Component::Normal(_) | std::path::Component::CurDir))
+    {
+        true => Ok(path),
+        false => bail!(
+            "{} is outside the problem's folder, so a handout cannot hold it\nMove it there.",
+            path.display()
+        ),
+    }
+}
+
+fn library(prepared: &Prepared, plugin: &Plugin) -> Result<Vec<u8>> {
+    let location = Location::without_strategies(prepared.problem, plugin)?
+        .map_or_else(|| Location::prepare(prepared.problem, plugin), Ok)?;
+    let pool = Pool::start(
+        Setup { judge: BuiltJudge::Plugin(location.clone()), ..prepared.setup.clone() },
+        1,
+    )?;
+    if let Some(strategy) = pool.abilities().strategies.first() {
+        bail!(
+            "the library of `{}` holds the strategy `{strategy}`\nExport it from a folder that has its crate, with this release's querent-core.",
+            prepared.problem.id
+        );
+    }
+    Ok(location.library()?.0.into_owned())
+}
