@@ -101,7 +101,7 @@ fn furnished_desk() -> Desk {
         "import subprocess, sys\nsubprocess.run(sys.argv[3:], stdin=-1, stdout=-1)\n",
     );
     desk.write("sol", "#!/bin/sh\necho ! bbacba\n");
-    let prepare = "chmod +x sol && python3 -m zipfile -c package.zip package && runner new coins \
+    let prepare = "chmod +x sol && python3 -m zipfile -c package.zip package && python3 -m zipfile -c class.zip submissions && runner new coins \
         && runner play lcs submissions --case sample --out run \
         && for k in 1 2 3; do cp -r run shard-$k; done";
     shell(&desk, prepare).exits(0);

@@ -205,13 +205,17 @@ impl<'a> Compilers<'a> {
             shared: &shared(language)?,
             memory,
         };
-        let (command, env) = (names.command(&language.run), names.env(language));
+        let (mut command, env) = (names.command(&language.run), names.env(language));
+        let runs_jvm = language.archives_classes && language.run[0] == "{runtime}";
+        let (archive, options) =
+            runs_jvm.then(|| super::classes::archive(toolchain)).flatten().unzip();
+        command.splice(1..1, options.into_iter().flatten());
         aliases.0.insert(0, (format!("{}/", folder.display()), String::new()));
         Ok(Built {
             command,
             env,
             toolchain: toolchain.folders.clone(),
-            own: Vec::new(),
+            own: Vec::from_iter(archive),
             has_symbols: language.gdb,
             script: language
                 .run

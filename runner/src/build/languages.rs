@@ -36,6 +36,7 @@ pub struct Language {
     pub env: BTreeMap<String, String>,
     pub out_of_memory: Option<String>,
     pub trivial: Option<String>,
+    pub archives_classes: bool,
     pub precompiles: Option<String>,
     pub include_variable: Option<String>,
     pub is_python: bool,

@@ -2,6 +2,7 @@
 
 mod amend;
 mod batch;
+mod classes;
 mod command;
 mod compile;
 mod find;

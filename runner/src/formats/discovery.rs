@@ -161,7 +161,7 @@ pub fn find_apart_from(name: &Path, given: &[PathBuf], solvers: &[PathBuf]) -> R
 }
 
 fn open(path: &Path) -> Result<Problem> {
-    if files::extension(path) == "interaction" {
+    if files::extension(path).eq_ignore_ascii_case("interaction") {
         return super::lone::dialogue(path);
     }
     let names_folder = path.ends_with(manifest::FILE) || package::is_description(path);

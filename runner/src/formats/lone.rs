@@ -78,6 +78,12 @@ fn limits() -> Limits {
 pub(super) fn dialogue(file: &Path) -> Result<Problem> {
     let transcript = Transcript::parse(&files::read_text(file, MAX_TEXT_MIB)?);
     transcript.check().map_err(|fault| format!("{}: {fault}\nCorrect it.", file.display()))?;
+    if transcript.0.iter().all(String::is_empty) {
+        bail!(
+            "{} is empty\nStart each of the judge's lines with `<`, and the solver's with `>`.",
+            file.display()
+        );
+    }
     let problem = bare(
         &file_name(&file.with_extension("")),
         "a written dialogue",

@@ -28,7 +28,9 @@ const NEXT_PASS: &str = "---";
 impl Transcript {
     /// Reads a `.interaction` file.
     pub fn parse(text: &str) -> Self {
-        Self(text.lines().map(|line| line.trim().into()).collect())
+        Self(
+            text.lines().flat_map(|line| line.split('\r')).map(|line| line.trim().into()).collect(),
+        )
     }
 
     /// Refuses a written one with a line that is nobody's.

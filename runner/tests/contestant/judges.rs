@@ -173,6 +173,15 @@ fn a_written_dialogue_is_a_judge() {
 }
 
 #[test]
+fn a_dialogue_may_be_saved_in_any_way_but_not_empty() {
+    let desk = desk();
+    desk.write("1.INTERACTION", "<21\r>? 21\r<42\r>! 42\r");
+    run(&desk, "play 1.INTERACTION right.sh").exits(0);
+    desk.write("1.INTERACTION", "\n");
+    run(&desk, "play 1.INTERACTION right.sh").exits(2).says("is empty");
+}
+
+#[test]
 fn a_person_is_a_judge_and_sees_only_text() {
     let desk = desk();
     desk.write("sol.sh", "read n; printf '? \\033[2J%s\\n' $n; read t; echo \"! $t\"\n");

@@ -137,8 +137,11 @@ fn of_two_programs_none_is_picked_silently_and_the_advice_works() {
         let desk = Desk::new();
         let [file, _] =
             [right, other].map(|(name, text)| desk.write(&format!("class/vic/{name}"), text));
-        let ran =
-            desk.run(&format!("{PLAY} class")).says(right.0).says(other.0).says("to play main");
+        let ran = desk
+            .run(&format!("{PLAY} class"))
+            .says(right.0)
+            .says(other.0)
+            .says("after the problem or main");
         assert_eq!(ran.verdicts(), ["CE"]);
         fs::rename(&file, file.with_file_name(right.0.replace("guess", "main"))).unwrap();
         desk.run(&format!("{PLAY} class")).exits(0).says("several programs");

@@ -35,6 +35,30 @@ fn the_zoo_in_c_rust_and_shell_gets_its_verdicts() {
     zoo_gets_its_verdicts(&["c", "rs", "sh"]);
 }
 
+/// Of each program's three starts, the first is cold and the others are warm.
+#[test]
+fn the_zoo_in_python_gets_its_verdicts_warm_too() {
+    let desk = Desk::new();
+    (1..=3).for_each(|number| drop(desk.write(&format!("in/{number}.in"), "6 3\nbbacba\n")));
+    let files =
+        walkdir::WalkDir::new(fixture("zoo")).into_iter().map(|entry| entry.unwrap().into_path());
+    let programs: Vec<_> =
+        files.filter(|file| file.extension().is_some_and(|it| it == "py")).collect();
+    let matches = Ran::of(
+        desk.command("play lcs --input in --json --jobs 1 --time-limit 0.5").args(&programs),
+    )
+    .lines("match");
+    assert!(programs.len() > 3 && matches.len() == 3 * programs.len());
+    for (program, lines) in programs.iter().zip(matches.chunks(3)) {
+        assert!(
+            lines
+                .iter()
+                .all(|line| program.parent().unwrap().ends_with(line["verdict"].as_str().unwrap())),
+            "{lines:?}"
+        );
+    }
+}
+
 #[test]
 fn the_zoo_in_other_languages_gets_its_verdicts() {
     let languages = [("g++", "cpp"), ("python3", "py"), ("javac", "java"), ("node", "js")];

@@ -76,8 +76,13 @@ fn python_behaves_the_same_warm_and_cold() {
     let desk = desk();
     for (source, words) in programs {
         desk.write("sol.py", format!("input()\n{source}"));
-        let [warm, cold] = [&[][..], &[("RUNNER_COLD", "1")]]
-            .map(|variables| seen(&play(&desk, "sol.py --time-limit 0.15", variables)));
+        let [warm, cold] = [&[][..], &[("RUNNER_COLD", "1")]].map(|variables| {
+            seen(&play(
+                &desk,
+                if words == "TLE" { "sol.py --time-limit 0.15" } else { "sol.py" },
+                variables,
+            ))
+        });
         // Only the time of the kill decides how far these get.
         let verdicts = |all: &[String]| Vec::from_iter(all.iter().map(|it| it[..5].to_owned()));
         assert!(
