@@ -18,7 +18,7 @@ pub const MAX_TASKS: usize = 256;
 /// A program to run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
-    /// The absolute path of the executable, then its arguments, as [words](words::word).
+    /// The absolute path of the executable, then its arguments, as [words](crate::base::words::word).
     pub command: Vec<String>,
     /// If it is a Python interpreter: the position of its script in the command.
     pub script: Option<usize>,

@@ -125,3 +125,23 @@ fn a_group_has_its_own_limit_and_holds_back_those_that_require_it() {
         0.0
     );
 }
+
+#[test]
+fn a_strategy_cannot_remember_between_passes_either() {
+    let desk = Desk::new();
+    let read = |file: &str| {
+        std::fs::read_to_string(repository().join("docs/examples/courier").join(file)).unwrap()
+    };
+    let memo = "static MEMO: std::sync::Mutex<u32> = std::sync::Mutex::new(0);";
+    let cheat = read("src/lib.rs")
+        .replace("let cards:", "*MEMO.lock().unwrap() = *number; let cards:")
+        .replace("letter.cards.iter().map(|bit| 1 << bit).sum()", "*MEMO.lock().unwrap()");
+    desk.write("cheat/src/lib.rs", cheat + memo);
+    desk.write(
+        "cheat/Cargo.toml",
+        read("Cargo.toml").replace("../../..", &repository().display().to_string())
+            + "[workspace]\n",
+    );
+    desk.write("cheat/problem.toml", read("problem.toml"));
+    run(&desk, "play ./cheat --case all/every").exits(1).says("pass 2: wrong answer `! 0`");
+}

@@ -72,6 +72,15 @@ impl Location {
         Ok(path.map(|path| Self::Shared { path, name }))
     }
 
+    /// Loads it once more, with statics of its own.
+    pub fn load_copy(&self) -> Result<querent_core::abi::Library> {
+        let (Self::Shared { name, .. } | Self::Bundled { name, .. }) = self;
+        let folder = tempfile::tempdir_in(crate::cache::folder()?)?;
+        let path = folder.path().join("copy");
+        fs::write(&path, self.library()?.0).at("write", &path)?;
+        Ok(Self::Shared { path, name: name.clone() }.load()?)
+    }
+
     /// Changes whenever its code does.
     pub fn digest(&self) -> Result<String, FileError> {
         match self {

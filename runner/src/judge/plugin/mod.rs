@@ -25,7 +25,9 @@ use hosts::{Arena, Desk, Emitted};
 use stopwatch::Stopwatch;
 
 pub(super) struct PluginBackend<'a> {
-    library: Library,
+    /// One for each pass, so that no `static` lasts from one to the next; and the one in use.
+    libraries: Vec<Library>,
+    pass: usize,
     setup: &'a Setup,
     status: &'a WorkerStatus,
     stopwatch: Stopwatch,
@@ -40,7 +42,8 @@ impl<'a> PluginBackend<'a> {
     ) -> Result<Opened<'a>> {
         let (backend, mut host) = (
             Self {
-                library: location.load()?,
+                libraries: vec![location.load()?],
+                pass: 0,
                 setup,
                 status,
                 stopwatch: Stopwatch::new(),
@@ -50,7 +53,11 @@ impl<'a> PluginBackend<'a> {
         );
         backend.make(&Request::new(Operation::Describe), &mut host)?;
         let abilities = Abilities { validates: true, rewrites: true, ..host.names };
-        Ok((Box::new(Self { later_passes: abilities.later_passes, ..backend }), abilities))
+        let mut backend = Self { later_passes: abilities.later_passes, ..backend };
+        for _ in 0..abilities.later_passes {
+            backend.libraries.push(location.load_copy()?);
+        }
+        Ok((Box::new(backend), abilities))
     }
 
     /// A request under the rules of the pool and of a test.
@@ -69,7 +76,7 @@ impl<'a> PluginBackend<'a> {
 
     fn call(&self, request: &Request, host: &mut dyn Host) -> Outcome {
         self.status.waiting.store(false, Ordering::Relaxed);
-        let outcome = self.library.call(request, host, &self.status.baton);
+        let outcome = self.libraries[self.pass].call(request, host, &self.status.baton);
         self.status.waiting.store(true, Ordering::Relaxed);
         outcome
     }
@@ -162,6 +169,7 @@ impl Backend for PluginBackend<'_> {
     fn judge(&mut self, test: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt> {
         let (mut input, mut so_far) = (Cow::Borrowed(input), None::<Played>);
         for pass in 1..=self.later_passes + 1 {
+            self.pass = pass as usize - 1;
             let request = self.request(Operation::Judge, &test.terms, &input);
             let (played, Emitted { final_input, next_input, measures }) = match players.strategy() {
                 Some(strategy) => self.play_strategy(
