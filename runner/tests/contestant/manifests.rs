@@ -58,3 +58,20 @@ fn a_faulty_manifest_of_programs_is_explained() {
         run(&desk, "gen ./guess").exits(2).says("problem.toml").says(words);
     }
 }
+
+#[test]
+fn a_group_meets_its_own_oracle_unless_another_is_asked_for() {
+    let desk = Desk::new();
+    run(&desk, "new guess --language python").exits(0);
+    desk.write("guess/stern.sh", "echo 8; read query; exit 1\n");
+    let manifest = desk
+        .read("guess/problem.toml")
+        .replace("[generators]", "stern = { program = 'stern.sh' }\n[generators]");
+    desk.write(
+        "guess/problem.toml",
+        manifest.replace("points = 100", "points = 100\noracle = 'stern'"),
+    );
+    let play = "play guess guess/submissions/accepted --case sample --case all/only --json";
+    assert_eq!(run(&desk, play).verdicts(), ["AC", "WA"]);
+    assert_eq!(run(&desk, &format!("{play} --oracle honest")).verdicts(), ["AC", "AC"]);
+}
