@@ -80,7 +80,7 @@ impl<'a> Header<'a> {
     /// The folder to search first, if the header is there or now worth making. `compile` runs the
     /// compiler in a folder, on these arguments in place of the sources and the output.
     pub fn folder(
-        &self,
+        self,
         search: &[PathBuf],
         compile: impl FnOnce(&Path, &[&str]) -> Result<(), BuildError>,
     ) -> Option<PathBuf> {
@@ -94,8 +94,8 @@ impl<'a> Header<'a> {
         let listing = files::read_text(&folder.join(MADE_FROM), files::MAX_TEXT_MIB).ok()?;
         let (paths, state) = listing.rsplit_once('\n')?;
         let paths: Vec<_> = paths.lines().map(Path::new).collect();
-        if state != state_of(&paths) {
-            Entry::new(&["header", &files::file_name(&self.uses)]).ok()?.remove();
+        if state != cache::state_of(paths.iter().copied()) {
+            self.entry.remove();
             return None;
         }
         // A file of the user's may stand in place of one of the system's.
@@ -148,18 +148,9 @@ impl<'a> Header<'a> {
                 })?;
                 let paths: Vec<_> =
                     rule.split_whitespace().filter(|word| word.starts_with('/')).collect();
-                format!(
-                    "{}\n{}",
-                    paths.join("\n"),
-                    state_of(&Vec::from_iter(paths.iter().map(Path::new)))
-                )
+                format!("{}\n{}", paths.join("\n"), cache::state_of(paths.iter().map(Path::new)))
             }
         };
         Ok(files::write(&folder.join(MADE_FROM), listing)?)
     }
-}
-
-fn state_of(paths: &[&Path]) -> String {
-    digest([format!("{:?}", Vec::from_iter(paths.iter().map(|path| cache::size_and_time(path))))
-        .as_bytes()])
 }

@@ -7,7 +7,6 @@ use crate::Result;
 use crate::base::notice::Progress;
 use crate::build::Languages;
 use crate::judge::Keep;
-use crate::model::scoring::SAMPLE;
 use crate::model::{Case, Detail, Judge, Problem, Status, Timing};
 use crate::run::plan::{Cases, Shard};
 use crate::run::store::{Granted, Identity, Store};
@@ -108,7 +107,7 @@ pub fn run(mut args: Args, places: &[PathBuf]) -> Result<Status> {
         scoring: problem.scoring.clone(),
         // A file from elsewhere is secret, whatever its folder is called.
         public: match args.inputs.paths.is_empty() && !args.inputs.generated.is_given() {
-            true => [&[SAMPLE.into()], &problem.public[..]].concat(),
+            true => problem.public.clone(),
             false => Vec::new(),
         },
     };

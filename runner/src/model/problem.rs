@@ -38,7 +38,7 @@ pub struct Problem {
     pub strategies: IndexMap<String, String>,
     pub generators: IndexMap<String, Generator>,
     pub groups: IndexMap<String, String>,
-    /// The groups, beside the samples, that a solver's author may see.
+    /// The groups, the samples among them, that a solver's author may see.
     pub public: Vec<String>,
     /// A fault in it does not keep other inputs from being played.
     pub suite: Result<Vec<Case>, String>,
@@ -152,7 +152,7 @@ impl Problem {
             strategies: IndexMap::new(),
             generators: IndexMap::new(),
             groups: IndexMap::new(),
-            public: Vec::new(),
+            public: vec![super::scoring::SAMPLE.into()],
             suite: Ok(Vec::new()),
             missing: Missing::default(),
             invalid: Vec::new(),

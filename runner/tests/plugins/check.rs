@@ -18,7 +18,7 @@ fn fails(desk: &Desk, checks: &[&str], text: &str) -> Ran {
     ran
 }
 
-/// `.ci/run` checks lcs too, whose best strategy makes that take a minute.
+/// `.ci/run` checks lcs too, whose best strategy makes that slow.
 #[test]
 fn the_quick_bundled_problems_pass() {
     for problem in ["thowwar", "ternary"] {

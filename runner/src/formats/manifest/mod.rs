@@ -48,7 +48,10 @@ impl Manifest {
             groups: self.groups.iter().map(|it| (it.name.clone(), it.about.clone())).collect(),
             scoring: suite::scoring(&self),
             tolerance: self.tolerance,
-            public: self.groups.iter().filter(|it| it.public).map(|it| it.name.clone()).collect(),
+            public: [SAMPLE.into()]
+                .into_iter()
+                .chain(self.groups.iter().filter(|it| it.public).map(|it| it.name.clone()))
+                .collect(),
             statement: Vec::from_iter(
                 folder.contains(STATEMENT.as_ref()).then(|| STATEMENT.into()),
             ),

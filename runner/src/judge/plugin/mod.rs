@@ -31,7 +31,6 @@ pub(super) struct PluginBackend<'a> {
     setup: &'a Setup,
     status: &'a WorkerStatus,
     stopwatch: Stopwatch,
-    later_passes: u32,
 }
 
 impl<'a> PluginBackend<'a> {
@@ -40,20 +39,19 @@ impl<'a> PluginBackend<'a> {
         setup: &'a Setup,
         status: &'a WorkerStatus,
     ) -> Result<Opened<'a>> {
-        let (backend, mut host) = (
+        let (mut backend, mut host) = (
             Self {
                 libraries: vec![location.load()?],
                 pass: 0,
                 setup,
                 status,
                 stopwatch: Stopwatch::new(),
-                later_passes: 0,
             },
             Desk::default(),
         );
         backend.make(&Request::new(Operation::Describe), &mut host)?;
         let abilities = Abilities { validates: true, rewrites: true, ..host.names };
-        let mut backend = Self { later_passes: abilities.later_passes, ..backend };
+
         for _ in 0..abilities.later_passes {
             backend.libraries.push(location.load_copy()?);
         }
@@ -168,7 +166,7 @@ impl Backend for PluginBackend<'_> {
 
     fn judge(&mut self, test: &Test, input: &[u8], players: &mut Players) -> Result<Played, Halt> {
         let (mut input, mut so_far) = (Cow::Borrowed(input), None::<Played>);
-        for pass in 1..=self.later_passes + 1 {
+        for pass in 1..=self.libraries.len() as u32 {
             self.pass = pass as usize - 1;
             let request = self.request(Operation::Judge, &test.terms, &input);
             let (played, Emitted { final_input, next_input, measures }) = match players.strategy() {

@@ -64,7 +64,7 @@ impl PluginBackend<'_> {
             Trial::Replay { strategy, witness } => {
                 let (mut input, mut scribe, mut size, mut adapted) =
                     (input.to_vec(), Scribe::new(Detail::Whole), input.len(), false);
-                for pass in 0..=self.later_passes {
+                for pass in 0..self.libraries.len() {
                     let play = Request {
                         strategy,
                         transcript: true,

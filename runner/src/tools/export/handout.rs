@@ -9,7 +9,6 @@ use crate::Result;
 use crate::build::plugin::Location;
 use crate::formats::manifest::FILE;
 use crate::judge::{BuiltJudge, Pool, Setup};
-use crate::model::scoring::SAMPLE;
 use crate::model::{Case, Judge, Plugin, fresh_seed};
 
 /// Gives the number of its cases.
@@ -81,12 +80,8 @@ pub fn hand_out(prepared: &Prepared, destination: &Destination) -> Result<usize>
     }
     draft.add(FILE, manifest.to_string())?;
     destination.install(&draft)?;
-    let is_public = |case: &&Case| {
-        [SAMPLE]
-            .into_iter()
-            .chain(problem.public.iter().map(String::as_str))
-            .any(|group| Path::new(&case.name).starts_with(group))
-    };
+    let is_public =
+        |case: &&Case| problem.public.iter().any(|group| Path::new(&case.name).starts_with(group));
     Ok(problem.suite()?.iter().filter(is_public).count())
 }
 
