@@ -7,6 +7,7 @@ fn a_new_problem_in_python_or_cpp_works_with_every_command() {
     for (language, ending) in [("python", "py"), ("cpp", "cpp")] {
         let desk = Desk::new();
         run(&desk, &format!("new guess --language {language}")).exits(0);
+        desk.fix_seed("guess");
         let code = ["judge", "gen", "validator"]
             .map(|name| desk.read(&format!("guess/{name}.{ending}")))
             .concat();

@@ -37,6 +37,7 @@ fn a_new_problem_plays_moves_and_becomes_the_tutorials() {
     desk.write("theirs/Cargo.toml", "[workspace]\nmembers = []\n");
     let made = build(&desk, "theirs", "new coins").exits(0).says("runner play coins\n");
     assert_eq!(made.stderr, "");
+    desk.fix_seed("theirs/coins");
     let source = desk.read("theirs/coins/src/lib.rs");
     let backup = desk.write("older than any build", &source);
     assert!(source.lines().count() <= 50 && !source.contains("unsafe"));

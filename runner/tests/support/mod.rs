@@ -79,6 +79,14 @@ impl Desk {
         fs::remove_file(draft).unwrap();
     }
 
+    /// Replaces the random seed that `runner new` gave a problem, so that its cases are always the same.
+    pub fn fix_seed(&self, problem: &str) {
+        let path = format!("{problem}/problem.toml");
+        let manifest = self.read(&path);
+        let seed = manifest.lines().find(|line| line.starts_with("seed = ")).unwrap();
+        self.write(&path, manifest.replace(seed, "seed = 1"));
+    }
+
     /// A script in which `runner` is ours.
     pub fn shell(&self, script: &str) -> Command {
         let (mut shell, folder) = (self.program("sh"), Path::new(RUNNER).with_file_name(""));
