@@ -4,9 +4,9 @@
 //! 2. Ask people in pairs, for as long as that keeps the plan within n + 8 queries. A pair with no
 //!    T saves a query, and a pair with a T and no F may waste one.
 //! 3. Sweep the rest, singly or by a gamble on two as the [`guard`] says.
-//! 4. Resolve the pairs that were put aside.
+//! 4. Resolve the pairs that were put aside: first those with no F, then the [`opposites`].
 //!
-//! Every test in steps 3 and 4 also works the [`scale`], which tells the Ms from the Fs.
+//! Every test for a T in steps 3 and 4 also works the [`scale`], which tells the Ms from the Fs.
 //!
 //! Bound at n = 400: 475 queries against any judge, proved by the guard's tests, which solve the
 //! sweep as a game. With 398 Ts it needs at most 408, which is the floor. The other tests play
@@ -14,6 +14,7 @@
 
 mod guard;
 mod lindstrom;
+mod opposites;
 mod scale;
 
 use querent_core::prelude::*;
@@ -33,7 +34,7 @@ pub fn solve(&n: &usize, judge: &mut Judge<Thowwar>) -> Result<Kinds, Stop> {
     search.ask_pairs(n + SPARE_QUERIES)?;
     search.sweep()?;
     search.resolve_non_f_pairs()?;
-    search.finish()
+    search.finish(n + SPARE_QUERIES)
 }
 
 struct Search<'a, 'j> {
@@ -124,9 +125,17 @@ impl<'a, 'j> Search<'a, 'j> {
         Ok(())
     }
 
-    /// Beside a known T, one person of each opposite pair is a coin like any other.
-    fn finish(mut self) -> Result<Kinds, Stop> {
+    /// Settles the opposite pairs and the coins.
+    fn finish(mut self, budget: usize) -> Result<Kinds, Stop> {
         let thowwar = self.any_t()?;
+        // The list of guesses is better on average, but may take a query for each pair.
+        let most =
+            self.inquiry.queries() + self.scale.backlog().total() + self.opposite_pairs.len();
+        if most <= budget {
+            opposites::settle(&mut self.inquiry, &self.opposite_pairs, thowwar)?;
+            self.opposite_pairs.clear();
+        }
+        // Beside a known T, one person of each pair that is left is a coin like any other.
         for &[coin, _] in &self.opposite_pairs {
             self.scale.add(coin);
         }
