@@ -26,8 +26,8 @@ pub fn should_gamble(untested: usize, backlog: Backlog, free_rows: usize) -> boo
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::weighing::SPARE_QUERIES;
     use crate::weighing::lindstrom::rows_for;
+    use crate::weighing::{SECOND_CHANCE, SPARE_QUERIES, TRIAL_NON_TS};
 
     const N: usize = 400;
     const MOST_ROWS: usize = 119;
@@ -111,16 +111,44 @@ mod tests {
         worst
     }
 
+    /// The same after a trial, which earned `extra` spare queries.
+    ///
+    /// An opposite pair has left the queue. The trial's non-Ts are further coins, and its Ts may
+    /// have begun to weigh some of the coins. Fewer rows left are the case of a smaller batch.
+    fn worst_match_after_trial(pairs: usize, extra: usize) -> usize {
+        let spare = SPARE_QUERIES + extra;
+        let mut game = Game::new(pairs, 2 * (spare - 1).saturating_sub(pairs));
+        let others = N.saturating_sub(2 * pairs + 2);
+        let mut worst = 0;
+        for coins in 0..=(2 * pairs + 1 + TRIAL_NON_TS).min(others) {
+            for batch in 0..=coins {
+                let scale = (coins - batch, game.rows_for[batch].saturating_sub(1));
+                for untested in 0..=others - coins {
+                    worst = worst.max(N + spare - untested + game.cost(untested, scale));
+                }
+            }
+        }
+        worst
+    }
+
+    /// A trial follows at least one pair of non-Fs, and each extra query goes on another.
+    fn worst_of_all(pairs: usize) -> usize {
+        let extras = [0, SECOND_CHANCE].into_iter().filter(|&extra| pairs > extra);
+        extras
+            .map(|extra| worst_match_after_trial(pairs, extra))
+            .fold(worst_match(pairs), usize::max)
+    }
+
     #[test]
     fn no_judge_forces_more_than_475_queries_in_the_tightest_sweeps() {
-        assert_eq!((0..=SPARE_QUERIES).map(worst_match).max(), Some(475));
+        assert_eq!((0..=SPARE_QUERIES).map(worst_of_all).max(), Some(475));
     }
 
     #[test]
     #[ignore = "takes several seconds"]
     fn no_judge_forces_more_than_475_queries_in_any_other_sweep() {
         for pairs in SPARE_QUERIES + 1..=N / 2 {
-            assert!(worst_match(pairs) <= 475, "{pairs} pairs");
+            assert!(worst_of_all(pairs) <= 475, "{pairs} pairs");
         }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! 1. Find a [`bystander`].
 //! 2. Ask people in pairs, for as long as that keeps the plan within n + 8 queries. A pair with no
-//!    T saves a query, and a pair with a T and no F may waste one.
+//!    T saves a query, and a pair with a T and no F may waste one. If the queries run out in a
+//!    crowd that seems to have few Ts, allow a few more, once.
 //! 3. Sweep the rest, singly or by a gamble on two as the [`guard`] says.
 //! 4. Resolve the pairs that were put aside: first those with no F, then the [`opposites`].
 //!
@@ -28,10 +29,17 @@ use scale::Scale;
 
 /// The opening can waste this many queries, so pairs may use what it leaves of them.
 const SPARE_QUERIES: usize = 8;
+/// Pairs may use this many more, if a trial of single tests finds enough non-Ts.
+const SECOND_CHANCE: usize = 6;
+const TRIAL_TESTS: usize = 30;
+const TRIAL_NON_TS: usize = 17;
 
 pub fn solve(&n: &usize, judge: &mut Judge<Thowwar>) -> Result<Kinds, Stop> {
     let mut search = Search::open(Inquiry::new(n, judge)?)?;
     search.ask_pairs(n + SPARE_QUERIES)?;
+    if search.earns_second_chance()? {
+        search.ask_pairs(n + SPARE_QUERIES + SECOND_CHANCE)?;
+    }
     search.sweep()?;
     search.resolve_non_f_pairs()?;
     search.finish(n + SPARE_QUERIES)
@@ -85,6 +93,24 @@ impl<'a, 'j> Search<'a, 'j> {
             }
         }
         Ok(())
+    }
+
+    /// Pairs pay when most people are not Ts, but a bad start can use up the spare queries even so.
+    /// Single tests tell the two cases apart, and waste no query.
+    fn earns_second_chance(&mut self) -> Result<bool, Stop> {
+        // Pairs gain least where Fs are rare. The bound also counts on an opposite pair.
+        if self.opposite_pairs.is_empty() {
+            return Ok(false);
+        }
+        let mut non_ts = 0;
+        for _ in 0..TRIAL_TESTS {
+            let Some(person) = self.untested.pop() else { break };
+            non_ts += usize::from(!self.test(person)?);
+            if non_ts == TRIAL_NON_TS {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn sweep(&mut self) -> Result<(), Stop> {

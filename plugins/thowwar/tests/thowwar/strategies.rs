@@ -40,7 +40,7 @@ fn the_queries_on_a_thousand_uniform_crowds_are_as_recorded() {
         let text = |seed| generate(&plugin(), "uniform", &[("n", 400)], seed);
         (0..1000).map(|seed| queries(strategy, &text(seed), !seed)).sum()
     };
-    assert_eq!(STRATEGIES.map(total), [331_603, 666_555]);
+    assert_eq!(STRATEGIES.map(total), [328_994, 666_555]);
 }
 
 #[test]
