@@ -90,7 +90,10 @@ impl<P: Problem> Plugin<P> {
         name: &'static str,
         generate: impl Fn(&mut Draw) -> Result<Vec<P::Secret>, Fault> + 'static,
     ) -> Self {
-        self.generators.push((name, Box::new(generate)));
+        // Contestants get a testing tool that is built with this set, and must learn nothing of the inputs.
+        if const { option_env!("QUERENT_TESTING_TOOL").is_none() } {
+            self.generators.push((name, Box::new(generate)));
+        }
         self
     }
 

@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use support::{Desk, Ran, installed, repository};
 
-const COMMANDS: [&str; 11] =
-    ["list", "show", "play", "report", "judge", "solve", "gen", "stress", "new", "check", "export"];
+const COMMANDS: [&str; 12] = [
+    "list", "show", "play", "report", "judge", "solve", "gen", "stress", "new", "check", "export",
+    "rebuild",
+];
 
 fn pages() -> Vec<PathBuf> {
     let mut pages = vec![repository().join("README.md")];

@@ -122,6 +122,13 @@ pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
+/// Whether the ICPC package format forbids the last name of this path.
+pub fn has_odd_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
+    name.starts_with(b"-") || is_hidden(path) || !name.iter().all(is_allowed)
+}
+
 pub fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
@@ -181,12 +188,6 @@ pub fn program_files(path: &Path) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
 
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
-}
-
-/// Where the answer to an input file would be.
-pub fn answer_beside(input: &Path) -> PathBuf {
-    let polygon = PathBuf::from(format!("{}.a", input.display()));
-    if polygon.is_file() { polygon } else { input.with_extension("ans") }
 }
 
 pub fn folder_of(file: &Path) -> &Path {

@@ -1,10 +1,12 @@
 //! Applying a problem's amendments to the sources of a program.
 
+use std::path::PathBuf;
+
 use super::languages::Language;
 use super::sources::Sources;
 use super::starts::is_main;
 use crate::Result;
-use crate::base::files::program_files;
+use crate::base::files::{self, program_files};
 use crate::model::{Amendments, Tool};
 
 impl Amendments {
@@ -23,14 +25,14 @@ impl Amendments {
             bail!("the source is over the problem's limit of {most} KiB");
         }
         let include = self.includes.iter().find(|include| include.language.iter().all(fits));
-        for (name, text) in include.into_iter().flat_map(|include| include.files.clone()) {
+        for (name, bytes) in include.into_iter().flat_map(|include| include.files.clone()) {
             if language.is_source(&name) && !sources.compiled.contains(&name) {
                 sources.compiled.push(name.clone());
             }
             if language.is_source(&name) && is_main(&name) {
                 sources.main = name.clone();
             }
-            sources.files.insert(name, text.into());
+            sources.files.insert(name, bytes);
         }
         Ok(())
     }
@@ -43,12 +45,14 @@ impl Amendments {
                 sources.files.entry(name).or_insert(bytes);
             }
         }
-        for bytes in sources.files.values_mut() {
-            let piece = |chunk: std::str::Utf8Chunk| {
-                [self.substitute(chunk.valid()).as_bytes(), chunk.invalid()].concat()
+        if self.ignores_odd_names && tool.is_whole_folder {
+            let is_kept = |file: &PathBuf| {
+                *file == sources.main || !file.ancestors().any(files::has_odd_name)
             };
-            *bytes = bytes.utf8_chunks().flat_map(piece).collect();
+            sources.files.retain(|file, _| is_kept(file));
+            sources.compiled.retain(is_kept);
         }
+        sources.files.values_mut().for_each(|bytes| *bytes = self.substitute_bytes(bytes));
         Ok(())
     }
 }

@@ -5,28 +5,27 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
-use super::compile::{BuildError, Built, Compilers};
+use super::built::Built;
+use super::compile::{BuildError, Compilers, unable};
 use super::find::Found;
 use super::hidden::Hidden;
 use super::languages::Language;
 use super::sources::Sources;
-use super::{Builder, Grant, Kind, Program, command};
-use crate::base::files;
+use super::{Builder, Grant, Kind, Program, command, grader};
 use crate::base::hash::digest;
-use crate::base::notice::{self, Progress};
 use crate::base::words::{escape_lines, word};
+use crate::base::{files, notice};
+use crate::model::Tool;
 use crate::process::{Confinement, Secrets, check_confinement, check_host};
 use crate::{Result, cache};
 
-/// Changes the sources of the program at this position before they are built.
-pub(super) type Amend<'a> =
-    dyn Fn(usize, &Language, &mut Sources) -> Result<(), BuildError> + Sync + 'a;
-
 /// What the programs of one build share.
 pub(super) struct Batch<'a> {
-    builder: &'a Builder<'a>,
+    builder: &'a Builder,
+    /// If not, they are the jury's, to which the problem's rules for solvers do not apply.
+    are_solvers: bool,
     hidden: Hidden,
     pub secrets: Arc<Secrets>,
     readable: Vec<PathBuf>,
@@ -40,6 +39,7 @@ impl<'a> Batch<'a> {
     pub fn new(
         builder: &'a Builder,
         programs: impl IntoIterator<Item: AsRef<Path>>,
+        are_solvers: bool,
     ) -> Result<Self> {
         let (grants, mut hidden) = (&builder.options.grants, Hidden::new(builder.secrets.clone()));
         programs.into_iter().for_each(|path| hidden.add_solver(path.as_ref()));
@@ -53,6 +53,7 @@ impl<'a> Batch<'a> {
         let readable = grants.iter().map(|grant| grant.path.clone()).collect();
         Ok(Self {
             builder,
+            are_solvers,
             secrets: Arc::new(hidden.all.clone()),
             hidden,
             readable,
@@ -60,23 +61,31 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// An inner error says why a program cannot be played, through no fault of its own.
-    pub fn build(&self, found: &[Found], amend: &Amend) -> Result<Vec<Result<Kind, String>>> {
-        let Builder { options, limits, .. } = self.builder;
+    /// Tells `hear` of each program by its position: with `None` if a compiler that is known to work
+    /// has taken it up, and with its kind when its build has ended. If they are a problem's own
+    /// programs, `tools` has one for each.
+    pub fn build(
+        &self,
+        found: &[Found],
+        tools: &[&Tool],
+        hear: impl Fn(usize, Option<Kind>) + Sync,
+    ) -> Result<()> {
+        let Builder { options, limits, amendments, jobs, .. } = self.builder;
         if options.confinement() != Confinement::Off {
             check_confinement()?;
         }
-        check_host(limits.caps(), self.builder.jobs)?;
+        check_host(limits.caps(), *jobs)?;
         found.iter().filter_map(|solver| solver.choice().ok()?).for_each(notice::note);
-        let compilers = Compilers::new(options.confinement(), &self.secrets, &self.readable);
-        let progress = Progress::new("building", found.len());
-        Ok(in_parallel(found.len(), self.builder.jobs, |index| {
-            let built = self.build_one(&found[index], &compilers, |language, sources| {
-                amend(index, language, sources)
-            });
-            progress.advance();
-            settled(built)
-        }))
+        let mut compilers = Compilers::new(options.confinement(), &self.secrets, &self.readable);
+        if self.are_solvers {
+            compilers.limit(amendments.compile_seconds, amendments.compile_mib);
+        }
+        in_parallel(found.len(), *jobs, |index| {
+            let tool = tools.get(index).copied();
+            let built = self.build_one(&found[index], tool, &compilers, || hear(index, None));
+            hear(index, Some(settled(built)));
+        });
+        Ok(())
     }
 
     pub fn sources<'l>(
@@ -97,13 +106,29 @@ impl<'a> Batch<'a> {
     fn build_one(
         &self,
         found: &Found,
+        tool: Option<&Tool>,
         compilers: &Compilers,
-        amend: impl FnOnce(&Language, &mut Sources) -> Result<(), BuildError>,
+        on_compiling: impl FnOnce(),
     ) -> Result<Kind, BuildError> {
         let Some((mut sources, language)) = self.sources(found)? else {
             return self.command(&[Path::new(".").join(&found.path).into()], false);
         };
-        amend(language, &mut sources)?;
+        let amendments = &self.builder.amendments;
+        if self.are_solvers {
+            amendments.amend_solver(language, &mut sources).map_err(BuildError::Rejected)?;
+            grader::link(
+                &amendments.graders,
+                language,
+                &*compilers.toolchain(language)?,
+                &mut sources,
+            )?;
+        }
+        if let Some(tool) = tool {
+            amendments.amend_own(tool, &mut sources).map_err(unable)?;
+        }
+        if compilers.has_worked(language) {
+            on_compiling();
+        }
         let language = &*self.with_includes(language, &sources, &found.path);
         match compilers.build(&sources, language, self.builder.limits.memory) {
             // The message cannot stand for the program: it may name a temporary file.
@@ -113,7 +138,7 @@ impl<'a> Batch<'a> {
                     sources.files.values().map(Vec::as_slice).chain([settings.as_bytes()]);
                 Ok(Kind::Uncompiled { message: escape_lines(&message), digest: digest(contents) })
             }
-            built => Ok(Kind::Program(self.program(built?))),
+            built => Ok(Kind::Program(self.program(built?, false))),
         }
     }
 
@@ -146,7 +171,7 @@ impl<'a> Batch<'a> {
         let may_write = is_unconfined || options.grants.iter().any(|grant| grant.writable);
         let built =
             command::resolve(words, [typed, may_write], languages, &self.hidden, &self.readable)?;
-        let mut program = self.program(built);
+        let mut program = self.program(built, typed);
         if is_unconfined {
             // As the user's shell would run it.
             program.launch.folder = std::env::current_dir().ok();
@@ -156,11 +181,16 @@ impl<'a> Batch<'a> {
         Ok(Kind::Program(program))
     }
 
-    fn program(&self, built: Built) -> Box<Program> {
-        let Builder { options, limits, .. } = self.builder;
+    /// A command that the user has `typed` may be a tool that needs files, such as the runner itself.
+    fn program(&self, built: Built, typed: bool) -> Box<Program> {
+        let Builder { options, limits, amendments, .. } = self.builder;
         let mut program = built.program(&self.secrets, &self.readable, limits.caps());
         for grant in options.grants.iter().filter(|grant| grant.writable) {
             self.secrets.carve(&grant.path, &mut program.launch.sandbox.write);
+        }
+        if self.are_solvers && amendments.forbids_writing && !typed {
+            program.launch.sandbox.is_folder_read_only = true;
+            program.digest = digest([program.digest.as_bytes(), b"read-only"]);
         }
         program.is_checked = options.debug;
         program.secrets = (options.confinement() != Confinement::Off).then(|| self.secrets.clone());
@@ -168,29 +198,21 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// A program's own fault is a result like any other.
-pub(super) fn settled(built: Result<Kind, BuildError>) -> Result<Kind, String> {
-    built.or_else(|error| match error {
-        BuildError::Unable(reason) => Err(reason),
+pub(super) fn settled(built: Result<Kind, BuildError>) -> Kind {
+    built.unwrap_or_else(|error| match error {
+        BuildError::Unable(reason) => Kind::Unbuilt(reason),
         BuildError::Rejected(why) => {
-            Ok(Kind::Uncompiled { digest: digest([why.as_bytes()]), message: escape_lines(&why) })
+            Kind::Uncompiled { digest: digest([why.as_bytes()]), message: escape_lines(&why) }
         }
     })
 }
 
-/// Maps the numbers below `count` on up to `jobs` threads, keeping their order.
-fn in_parallel<R: Send + Sync>(
-    count: usize,
-    jobs: usize,
-    work: impl Fn(usize) -> R + Sync,
-) -> Vec<R> {
-    let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
+/// Works on each number below `count`, on up to `jobs` threads.
+fn in_parallel(count: usize, jobs: usize, work: impl Fn(usize) + Sync) {
     let next = AtomicUsize::new(0);
     let take_turns = || {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for index in indices.take_while(|&index| index < count) {
-            results[index].get_or_init(|| work(index));
-        }
+        indices.take_while(|&index| index < count).for_each(&work);
     };
     std::thread::scope(|scope| {
         for _ in 1..jobs.min(count) {
@@ -199,5 +221,4 @@ fn in_parallel<R: Send + Sync>(
         }
         take_turns();
     });
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }

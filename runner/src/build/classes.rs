@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::java;
 use super::toolchain::Toolchain;
 use crate::base::files::{self, FileError};
 use crate::base::words::word;
@@ -27,44 +28,53 @@ class Usual {
 }
 "#;
 
-/// The archive for this toolchain's JVM, and the options that use it. `None` if that JVM cannot make one.
-pub(super) fn archive(toolchain: &Toolchain) -> Option<(PathBuf, [String; 2])> {
+/// Most of what a Kotlin solution loads is the long line of ancestors of these.
+const KOTLIN: &str = "collections/ArraysKt collections/CollectionsKt collections/MapsKt collections/SetsKt \
+    comparisons/ComparisonsKt io/ConsoleKt jvm/internal/Intrinsics jvm/internal/Lambda ranges/IntRange \
+    ranges/RangesKt sequences/SequencesKt text/CharsKt text/StringsKt";
+
+/// The archive for the JVM of this `command`, and the options that use it. `None` if that JVM cannot make one.
+pub(super) fn archive(toolchain: &Toolchain, command: &[String]) -> Option<(PathBuf, [String; 2])> {
     let java = toolchain.runtime.as_ref()?.canonicalize().ok()?;
-    let entry = Entry::new(&["classes", USUAL, &cache::state_of([java.as_path()])]).ok()?;
-    let file = entry.filled(|folder| make(&java, folder)).ok()?.join(ARCHIVE);
+    // An archive serves only a class path that starts with its own.
+    let kotlin = Some(java::kotlin_library(&toolchain.tool)).filter(|jar| {
+        jar.is_file() && command.iter().any(|argument| argument.starts_with(&word(jar)))
+    });
+    let state = cache::state_of([java.as_path()].into_iter().chain(kotlin.as_deref()));
+    let entry = Entry::new(&["classes", USUAL, KOTLIN, &state]).ok()?;
+    let file = entry.filled(|folder| make(&java, kotlin.as_deref(), folder)).ok()?.join(ARCHIVE);
     file.is_file()
         .then(|| (file.clone(), [format!("-XX:SharedArchiveFile={}", word(&file)), QUIET.into()]))
 }
 
 /// Only our own source is run. A step that fails leaves no archive, and is not tried again.
-fn make(java: &Path, folder: &Path) -> Result<(), FileError> {
-    files::write(&folder.join("Usual.java"), USUAL)?;
-    let dump = format!("-XX:SharedArchiveFile={ARCHIVE}");
-    let steps: [(_, &[&str]); 3] = [
-        (java.with_file_name("javac"), &["Usual.java"]),
-        (java.into(), &["-Xshare:off", "-XX:DumpLoadedClassList=list", "-cp", ".", "Usual"]),
-        (
-            java.into(),
-            &[
-                QUIET,
-                "-XX:+UseSerialGC",
-                "-Xmx256m",
-                "-Xshare:dump",
-                "-XX:SharedClassListFile=list",
-                &dump,
-            ],
-        ),
-    ];
-    let succeeds = |(program, arguments): &(PathBuf, &[&str])| {
-        let ran = Command::new(program)
-            .args(*arguments)
-            .current_dir(folder)
-            .env_clear()
-            .stdin(Stdio::null())
-            .output();
+fn make(java: &Path, kotlin: Option<&Path>, folder: &Path) -> Result<(), FileError> {
+    let succeeds = |command: &mut Command| {
+        let ran = command.current_dir(folder).env_clear().stdin(Stdio::null()).output();
         ran.is_ok_and(|ran| ran.status.success())
     };
-    if !steps.iter().all(succeeds) {
+    files::write(&folder.join("Usual.java"), USUAL)?;
+    let listing = ["-Xshare:off", "-XX:DumpLoadedClassList=list", "-cp", ".", "Usual"];
+    if !(succeeds(Command::new(java.with_file_name("javac")).arg("Usual.java"))
+        && succeeds(Command::new(java).args(listing)))
+    {
+        return Ok(());
+    }
+    let mut dump = Command::new(java);
+    dump.args([
+        QUIET,
+        "-XX:+UseSerialGC",
+        "-Xmx256m",
+        "-Xshare:dump",
+        "-XX:SharedClassListFile=list",
+    ]);
+    if let Some(library) = kotlin {
+        let mut list = files::read_text(&folder.join("list"), files::MAX_TEXT_MIB)?;
+        list.extend(KOTLIN.split(' ').map(|class| format!("kotlin/{class}\n")));
+        files::write(&folder.join("list"), list)?;
+        dump.arg("-cp").arg(library);
+    }
+    if !succeeds(dump.arg(format!("-XX:SharedArchiveFile={ARCHIVE}"))) {
         // There may be none to remove.
         _ = std::fs::remove_file(folder.join(ARCHIVE));
     }

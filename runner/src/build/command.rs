@@ -3,7 +3,8 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{self, Path, PathBuf};
 
-use super::compile::{BuildError, Built};
+use super::built::Built;
+use super::compile::BuildError;
 use super::hidden::Hidden;
 use super::languages::{Language, Languages};
 use super::toolchain::{Toolchain, search_path};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use super::Program;
+use super::built::Built;
 use super::header::Header;
 use super::languages::Language;
 use super::naming::{Aliases, lay_out};
@@ -47,64 +47,20 @@ impl From<FileError> for BuildError {
     }
 }
 
-/// A program that is ready to run.
-#[derive(Debug, Clone, Default)]
-pub struct Built {
-    pub command: Vec<String>,
-    pub env: Vec<(String, String)>,
-    /// Folders to grant, less any secrets in them.
-    pub toolchain: Vec<PathBuf>,
-    /// Files to grant, beside the folder of its build.
-    pub own: Vec<PathBuf>,
-    pub files: Stamp,
-    pub aliases: Aliases,
-    pub folder: Option<PathBuf>,
-    pub out_of_memory: Option<String>,
-    /// See [`Launch::script`] and [`Program::has_symbols`].
-    pub script: Option<usize>,
-    pub has_symbols: bool,
-    /// Changes whenever the program's behaviour may.
-    pub digest: String,
-}
-
-impl Built {
-    /// To run it in a fresh folder, able to read `allowed` too.
-    pub fn program(self, secrets: &Secrets, allowed: &[PathBuf], caps: Caps) -> Program {
-        let mut sandbox = secrets.sandbox(self.toolchain.iter().chain(allowed));
-        sandbox.read.extend(self.own.into_iter().chain(self.folder.clone()));
-        Program {
-            launch: Launch {
-                command: self.command,
-                script: self.script,
-                env: self.env,
-                folder: None,
-                sandbox,
-                caps,
-            },
-            out_of_memory: self.out_of_memory,
-            built_in: self.folder,
-            aliases: self.aliases,
-            files: self.files,
-            digest: self.digest,
-            has_symbols: self.has_symbols,
-            ..Program::default()
-        }
-    }
-}
-
 pub struct Compilers<'a> {
     confinement: Confinement,
     /// What a compiler must not read.
     secrets: &'a Secrets,
     /// What else it may.
     allowed: &'a [PathBuf],
+    caps: Caps,
     languages: Mutex<HashMap<String, Arc<Known>>>,
 }
 
 /// What has been found out about a language, each at most once.
 #[derive(Default)]
 struct Known {
-    toolchain: OnceLock<Result<Toolchain, String>>,
+    toolchain: OnceLock<Result<Arc<Toolchain>, String>>,
     /// Whether it works only without its optional flags; or why it does not work at all.
     is_lean: OnceLock<Result<bool, String>>,
 }
@@ -115,11 +71,39 @@ struct Compiler<'a> {
     language: &'a Language,
     toolchain: &'a Toolchain,
     is_lean: bool,
+    caps: Caps,
 }
 
 impl<'a> Compilers<'a> {
     pub fn new(confinement: Confinement, secrets: &'a Secrets, allowed: &'a [PathBuf]) -> Self {
-        Self { confinement, secrets, allowed, languages: Mutex::default() }
+        Self { confinement, secrets, allowed, caps: COMPILER_CAPS, languages: Mutex::default() }
+    }
+
+    /// Replaces the usual limits with those that a problem gives.
+    pub fn limit(&mut self, seconds: Option<f64>, mib: Option<u64>) {
+        self.caps.cpu = seconds.map_or(self.caps.cpu, Duration::from_secs_f64);
+        self.caps.memory_bytes = mib.map_or(self.caps.memory_bytes, |mib| mib << 20);
+    }
+
+    fn known(&self, language: &Language) -> Arc<Known> {
+        let mut languages = self.languages.lock().expect("no holder panics");
+        Arc::clone(languages.entry(language.name.clone()).or_default())
+    }
+
+    pub fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>, BuildError> {
+        let find = || Toolchain::find(language).map(Arc::new);
+        self.known(language).toolchain.get_or_init(find).clone().map_err(BuildError::Unable)
+    }
+
+    /// The file whose presence records a fact about this compiler with these flags.
+    fn mark(&self, language: &Language, fact: &str) -> Result<PathBuf, BuildError> {
+        let about = format!("{fact} {:?} {}", language.compile, self.toolchain(language)?.version);
+        Ok(shared(language)?.with_extension(digest([about.as_bytes()])))
+    }
+
+    /// Whether it has ever built a program.
+    pub fn has_worked(&self, language: &Language) -> bool {
+        self.mark(language, "works").is_ok_and(|mark| mark.exists())
     }
 
     /// `memory` is the limit in MiB, which some runtimes must be told.
@@ -129,15 +113,15 @@ impl<'a> Compilers<'a> {
         language: &Language,
         memory: u64,
     ) -> Result<Built, BuildError> {
-        let known = {
-            let mut languages = self.languages.lock().expect("no holder panics");
-            Arc::clone(languages.entry(language.name.clone()).or_default())
-        };
-        let toolchain = known.toolchain.get_or_init(|| Toolchain::find(language));
-        let toolchain = toolchain.as_ref().map_err(unable)?;
-        let lean_mark = shared(language)?.with_extension(digest([toolchain.version.as_bytes()]));
-        let compiler = Compiler { language, toolchain, is_lean: lean_mark.exists() };
+        let (known, toolchain) = (self.known(language), &*self.toolchain(language)?);
+        let lean_mark = self.mark(language, "lean")?;
+        let compiler =
+            Compiler { language, toolchain, is_lean: lean_mark.exists(), caps: self.caps };
         let built = self.cached(sources, compiler, memory);
+        if built.is_ok() && !self.has_worked(language) {
+            // Without the mark, matches only start a little later.
+            let _ = files::write(&self.mark(language, "works")?, "");
+        }
         let (Err(BuildError::Rejected(_)), Some(trivial)) = (&built, &language.trivial) else {
             return built;
         };
@@ -165,7 +149,8 @@ impl<'a> Compilers<'a> {
         let name = Path::new("trivial").with_extension(&compiler.language.extensions[0]);
         let sources = Sources::of_bytes(&name, trivial.into());
         let (sources, aliases) = lay_out(&sources, compiler.language, compiler.toolchain);
-        let entry = Entry::single_use().map_err(unable)?;
+        let (entry, compiler) =
+            (Entry::single_use().map_err(unable)?, Compiler { caps: COMPILER_CAPS, ..compiler });
         let made = entry.get_or_make(|folder| self.compile(&sources, &aliases, compiler, folder));
         entry.remove();
         made.map(drop)
@@ -179,7 +164,7 @@ impl<'a> Compilers<'a> {
     ) -> Result<Built, BuildError> {
         let Compiler { language, toolchain, .. } = compiler;
         let (sources, mut aliases) = lay_out(sources, language, toolchain);
-        let reach = (self.confinement, self.allowed);
+        let reach = (self.confinement, self.allowed, compiler.caps);
         let settings = format!(
             "{:?}",
             (language, &toolchain.version, &sources.main, &sources.compiled, reach)
@@ -208,7 +193,7 @@ impl<'a> Compilers<'a> {
         let (mut command, env) = (names.command(&language.run), names.env(language));
         let runs_jvm = language.archives_classes && language.run[0] == "{runtime}";
         let (archive, options) =
-            runs_jvm.then(|| super::classes::archive(toolchain)).flatten().unzip();
+            runs_jvm.then(|| super::classes::archive(toolchain, &command)).flatten().unzip();
         command.splice(1..1, options.into_iter().flatten());
         aliases.0.insert(0, (format!("{}/", folder.display()), String::new()));
         Ok(Built {
@@ -257,14 +242,14 @@ impl<'a> Compilers<'a> {
         compiler: Compiler,
         folder: &Path,
     ) -> Result<Option<Vec<PathBuf>>, BuildError> {
-        let Compiler { language, toolchain, is_lean } = compiler;
+        let Compiler { language, toolchain, is_lean, caps } = compiler;
         for (path, bytes) in &sources.files {
             files::write(&folder.join(path), bytes)?;
         }
         if language.compile.is_empty() {
             return Ok(Some(Vec::new()));
         }
-        let (shared, memory) = (shared(language)?, COMPILER_CAPS.memory_bytes >> 20);
+        let (shared, memory) = (shared(language)?, caps.memory_bytes >> 20);
         let names = Placeholders { sources, toolchain, folder, shared: &shared, memory };
         let mut sandbox = self.sandbox(toolchain);
         if language.env.values().any(|value| value.contains("{shared}")) {
@@ -288,19 +273,14 @@ impl<'a> Compilers<'a> {
             command.insert(1, format!("-I{}", words::word(header)));
             sandbox.read.push(header.clone());
         }
-        let launch = Launch {
-            command,
-            script: None,
-            env,
-            folder: Some(folder.into()),
-            sandbox,
-            caps: COMPILER_CAPS,
-        };
+        let launch =
+            Launch { command, script: None, env, folder: Some(folder.into()), sandbox, caps };
         let given = Stamp::of(sources.files.keys().map(|path| folder.join(path)));
         // A snap starts through a privileged helper, which our notes would deny its privileges.
         let notes_opens = !toolchain.tool.starts_with("/snap");
         let mut keeper = Keeper::for_builds(self.confinement, notes_opens).map_err(unable)?;
-        let ending = keeper.run(&launch, None, None, COMPILER_WALL).map_err(unable)?;
+        let ending =
+            keeper.run(&launch, None, None, COMPILER_WALL.max(2 * caps.cpu)).map_err(unable)?;
         let output = PathBuf::from(&names.command(&language.run)[0]);
         // Confinement has swallowed the linker's `chmod`.
         if ending.is_clean() && (!output.starts_with(folder) || make_executable(&output).is_ok()) {
@@ -309,8 +289,8 @@ impl<'a> Compilers<'a> {
                 .map(|opened| self.foreign(opened, &launch.sandbox, toolchain)));
         }
         given.check().map_err(unable)?;
-        let reason =
-            aliases.apply(&complaint(&ending)?.replace(&format!("{}/", folder.display()), ""));
+        let reason = aliases
+            .apply(&complaint(&ending, caps)?.replace(&format!("{}/", folder.display()), ""));
         let is_confined = self.confinement != Confinement::Off;
         let hint =
             is_confined.then(|| denial_hint(&ending.stderr, &launch, self.secrets)).flatten();
@@ -348,7 +328,11 @@ impl<'a> Compilers<'a> {
         let ending = Keeper::for_builds(self.confinement, false)
             .and_then(|mut keeper| keeper.run(&launch, None, None, COMPILER_WALL))
             .map_err(unable)?;
-        if ending.is_clean() { Ok(()) } else { Err(BuildError::Rejected(complaint(&ending)?)) }
+        if ending.is_clean() {
+            Ok(())
+        } else {
+            Err(BuildError::Rejected(complaint(&ending, COMPILER_CAPS)?))
+        }
     }
 
     /// Those of the paths that a compiler could read, and that are not the system's, its own or ours.
@@ -377,7 +361,7 @@ impl<'a> Compilers<'a> {
 }
 
 /// Why a compiler failed, unless that was the machine's fault.
-fn complaint(ending: &Ending) -> Result<String, BuildError> {
+fn complaint(ending: &Ending, caps: Caps) -> Result<String, BuildError> {
     let said = ending.stderr.trim_end();
     Ok(match (ending.trouble, ending.breach, ending.exit) {
         (Some(trouble), ..) => {
@@ -389,10 +373,10 @@ fn complaint(ending: &Ending) -> Result<String, BuildError> {
         (_, None, Exit::Code(0)) => format!("the compiler made no executable\n{said}"),
         (_, None, Exit::Code(_)) if !said.is_empty() => said.into(),
         (_, Some(Breach::Memory), _) => {
-            format!("the compiler used over {} MiB\n{said}", COMPILER_CAPS.memory_bytes >> 20)
+            format!("the compiler used over {} MiB\n{said}", caps.memory_bytes >> 20)
         }
         (_, Some(Breach::Cpu), _) | (_, None, Exit::Stopped) => {
-            format!("the compiler took too long\n{said}")
+            format!("the compiler took too long: the limit is {:?}\n{said}", caps.cpu)
         }
         (.., exit) => format!("the compiler {exit}\n{said}"),
     })

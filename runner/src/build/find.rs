@@ -62,6 +62,8 @@ pub struct Finder<'a> {
     pub entry: Option<&'a str>,
     /// Of several programs in a folder, the one with this stem is played.
     pub problem: &'a str,
+    /// See [`Amendments::ignores_odd_names`](crate::model::Amendments::ignores_odd_names).
+    pub skips_odd_names: bool,
 }
 
 impl<'a> Finder<'a> {

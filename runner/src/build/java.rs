@@ -76,6 +76,21 @@ pub fn main_class(folder: &Path, source: &Path) -> Option<String> {
     classes.filter_map(ranked).min().map(|(_, name)| name)
 }
 
+/// The class that a jar says it starts at.
+pub fn main_class_of_jar(jar: &Path) -> Option<String> {
+    let mut jar = zip::ZipArchive::new(fs::File::open(jar).ok()?).ok()?;
+    let manifest = std::io::read_to_string(jar.by_name("META-INF/MANIFEST.MF").ok()?).ok()?;
+    // A line that starts with a space continues the one before.
+    let manifest = manifest.replace("\r\n ", "");
+    manifest.lines().find_map(|line| Some(line.strip_prefix("Main-Class: ")?.into()))
+}
+
+/// Where the standard library is, if this tool is `kotlinc`.
+pub fn kotlin_library(tool: &Path) -> PathBuf {
+    let real = tool.canonicalize().unwrap_or_default();
+    real.ancestors().nth(2).unwrap_or(&real).join("lib/kotlin-stdlib.jar")
+}
+
 /// The tool that a version manager's shim stands for. Any other path stays as it is.
 pub fn behind_shim(tool: PathBuf, from: &Path) -> PathBuf {
     let Some((name, mark, prefix)) = TOOLS.into_iter().find(|known| tool.ends_with(known.0)) else {

@@ -2,10 +2,12 @@
 
 mod amend;
 mod batch;
+mod built;
 mod classes;
 mod command;
 mod compile;
 mod find;
+mod grader;
 mod header;
 mod hidden;
 mod java;
@@ -39,30 +41,37 @@ use crate::process::{Confinement, Secrets};
 use find::Finder;
 
 /// Builds the programs of one problem, to run under `limits`.
-pub struct Builder<'a> {
+pub struct Builder {
     pub languages: Languages,
     pub options: BuildOptions,
     pub jobs: usize,
-    pub amendments: &'a Amendments,
-    pub limits: &'a Limits,
+    pub amendments: Amendments,
+    pub limits: Limits,
     pub secrets: Secrets,
 }
 
-impl<'a> Builder<'a> {
+impl Builder {
     pub fn new(
         options: BuildOptions,
         jobs: usize,
-        amendments: &'a Amendments,
-        limits: &'a Limits,
+        amendments: &Amendments,
+        limits: &Limits,
         secrets: Secrets,
     ) -> Result<Self> {
         let languages = Languages::load(options.languages.as_deref(), options.debug)?;
         options.language.as_deref().map(|id| languages.get(id)).transpose()?;
+        let (amendments, limits) = (amendments.clone(), limits.clone());
         Ok(Self { languages, options, jobs, amendments, limits, secrets })
     }
 
     fn finder(&self) -> Finder<'_> {
         let preferred = self.options.language.as_deref().and_then(|id| self.languages.get(id).ok());
-        Finder { languages: &self.languages, preferred, entry: None, problem: "" }
+        Finder {
+            languages: &self.languages,
+            preferred,
+            entry: None,
+            problem: "",
+            skips_odd_names: false,
+        }
     }
 }

@@ -51,7 +51,8 @@ pub fn lay_out(
         }
     }
     if language.tidies {
-        laid.files.values_mut().for_each(tidy);
+        let is_code = |file: &PathBuf| language.is_source(file) || language.is_companion(file);
+        laid.files.iter_mut().filter(|(file, _)| is_code(file)).for_each(|(_, bytes)| tidy(bytes));
     }
     for (name, text) in &language.files {
         laid.files.entry(PathBuf::from(name)).or_insert_with(|| text.clone().into());

@@ -67,9 +67,10 @@ impl Placeholders<'_> {
             "folder" => path(self.folder),
             "shared" => path(self.shared),
             "main" => path(&self.sources.main),
-            "main_class" => {
-                java::main_class(self.folder, &self.sources.main).unwrap_or("Main".into())
-            }
+            "main_class" => java::main_class(self.folder, &self.sources.main)
+                .or_else(|| java::main_class_of_jar(&self.folder.join("solver.jar")))
+                .unwrap_or("Main".into()),
+            "kotlin_library" => path(&java::kotlin_library(&self.toolchain.tool)),
             "encoding" => {
                 let is_utf8 =
                     self.sources.files.values().all(|bytes| str::from_utf8(bytes).is_ok());

@@ -2,9 +2,9 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::naming::Aliases;
 use crate::Result;
@@ -18,7 +18,9 @@ use crate::process::{Breach, Caps, Ending, Exit, Keeper, Launch, Secrets, Stamp}
 pub struct Solver {
     /// The strategy's name, or the path or command as it was given.
     pub name: String,
-    pub kind: Kind,
+    /// Empty until its build has ended.
+    #[serde(serialize_with = "awaited", deserialize_with = "already_built")]
+    pub(super) kind: OnceLock<Kind>,
     /// The arguments that select it again; a command's start with `--`.
     #[serde(skip)]
     pub arguments: Vec<String>,
@@ -28,7 +30,12 @@ pub struct Solver {
 pub enum Kind {
     Strategy,
     Program(Box<Program>),
-    Uncompiled { message: String, digest: String },
+    Uncompiled {
+        message: String,
+        digest: String,
+    },
+    /// Why it could not be built, through no fault of its own.
+    Unbuilt(String),
 }
 
 /// A program that is built.
@@ -57,16 +64,29 @@ pub struct Program {
     pub secrets: Option<Arc<Secrets>>,
 }
 
+fn awaited<S: Serializer>(kind: &OnceLock<Kind>, out: S) -> Result<S::Ok, S::Error> {
+    kind.wait().serialize(out)
+}
+
+fn already_built<'de, D: Deserializer<'de>>(source: D) -> Result<OnceLock<Kind>, D::Error> {
+    Kind::deserialize(source).map(OnceLock::from)
+}
+
 impl Solver {
     pub fn strategy(name: &str) -> Arc<Self> {
         let arguments = vec!["--strategy".into(), name.into()];
-        Arc::new(Self { name: name.into(), kind: Kind::Strategy, arguments })
+        Arc::new(Self { name: name.into(), kind: Kind::Strategy.into(), arguments })
+    }
+
+    /// Waits for its build, if that is still under way.
+    pub fn kind(&self) -> &Kind {
+        self.kind.wait()
     }
 
     /// Changes whenever its behaviour may. A strategy's is empty: it is its plugin's.
     pub fn digest(&self) -> &str {
-        match &self.kind {
-            Kind::Strategy => "",
+        match self.kind() {
+            Kind::Strategy | Kind::Unbuilt(_) => "",
             Kind::Program(program) => &program.digest,
             Kind::Uncompiled { digest, .. } => digest,
         }

@@ -3,28 +3,29 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::batch::{Amend, Batch, settled};
-use super::compile::BuildError;
+use super::batch::{Batch, settled};
 use super::find::{Finder, Found, Shape};
-use super::{Builder, Solver};
+use super::{Builder, Kind, Solver};
 use crate::Result;
 use crate::base::files::{self, folder_of};
 use crate::base::names::Unknown;
+use crate::base::notice::Progress;
 use crate::base::words::{name, shell_words, word};
 use crate::formats::{is_archive, unpack_class};
 use crate::process::Secrets;
 
 /// The programs that the user has named.
-pub struct Selection<'a> {
-    pub paths: &'a [PathBuf],
+pub struct Selection {
+    pub paths: Vec<PathBuf>,
     /// Empty for none.
-    pub command: &'a [OsString],
+    pub command: Vec<OsString>,
     /// If there are any, the others at `paths` are kept from these but not played.
-    pub only: &'a [PathBuf],
+    pub only: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -36,8 +37,57 @@ pub struct Roster {
     pub secrets: Arc<Secrets>,
 }
 
-impl Builder<'_> {
-    pub fn solvers(&self, wanted: &Selection) -> Result<Roster> {
+/// Solvers that are being built, on threads of their own.
+pub struct Building(Receiver<Result<Roster, String>>);
+
+impl Building {
+    /// Waits until it is known who plays. The last few may still be compiling, so that matches can
+    /// take each core as soon as it is free.
+    pub fn roster(self) -> Result<Roster> {
+        Ok(self.0.recv()??)
+    }
+}
+
+/// Solvers that the roster waits for. Dropping it ends their waiting, whatever has become of the builds.
+struct Entrants {
+    solvers: Vec<Arc<Solver>>,
+    /// The positions of those that may yet turn out to be unplayable here.
+    doubtful: Mutex<(HashSet<usize>, Progress)>,
+}
+
+impl Entrants {
+    /// Says whether that was the last one.
+    fn clear(&self, index: usize) -> bool {
+        let (doubtful, progress) = &mut *self.doubtful.lock().expect("no holder panics");
+        if !doubtful.remove(&index) {
+            return false;
+        }
+        progress.advance();
+        doubtful.is_empty().then(|| std::mem::take(progress)).is_some()
+    }
+}
+
+impl Drop for Entrants {
+    fn drop(&mut self) {
+        for solver in &self.solvers {
+            solver.kind.get_or_init(|| Kind::Unbuilt("its build was cut short".into()));
+        }
+    }
+}
+
+impl Builder {
+    pub fn solvers(self, wanted: Selection) -> Result<Building> {
+        let (sender, receiver) = mpsc::channel();
+        std::thread::Builder::new().spawn(move || {
+            // Nobody listens if the command has failed meanwhile.
+            if let Err(error) = self.enrol(&wanted, |roster| _ = sender.send(Ok(roster))) {
+                _ = sender.send(Err(error.to_string()));
+            }
+        })?;
+        Ok(Building(receiver))
+    }
+
+    fn enrol(&self, wanted: &Selection, announce: impl Fn(Roster) + Sync) -> Result<()> {
         let finder = Finder {
             entry: self.options.entry.as_deref(),
             problem: &self.options.problem,
@@ -64,7 +114,7 @@ impl Builder<'_> {
             Some(_) if zips.len() == 1 => name(path.file_name().unwrap_or_default()),
             _ => name(known_as(path)),
         };
-        for path in wanted.paths {
+        for path in &wanted.paths {
             let listing = finder.solvers(zips.get(path).unwrap_or(path), &is_no_solver)?;
             // A shell's pattern names whatever lies beside the solvers too.
             let is_swept_up = wanted.paths.len() > 1 && !path.is_dir() && finder.is_bystander(path);
@@ -98,33 +148,50 @@ impl Builder<'_> {
             |path: &PathBuf| wanted.only.is_empty() || wanted.only.contains(&known_as(path));
         let chosen: Vec<_> =
             found.values().map(|it| it.0.clone()).filter(|it| is_chosen(&it.path)).collect();
-        let batch = Batch::new(self, found.keys())?;
-        let amend: &Amend = &|_, language, sources| {
-            self.amendments.amend_solver(language, sources).map_err(BuildError::Rejected)
-        };
-        let mut roster = Roster { secrets: batch.secrets.clone(), ..Roster::default() };
-        let mut add = |name: String, arguments, built| match built {
-            Ok(kind) => roster.solvers.push(Arc::new(Solver { name, kind, arguments })),
-            Err(reason) => roster.skipped.push((name, reason)),
-        };
-        for (program, built) in chosen.iter().zip(batch.build(&chosen, amend)?) {
+        let batch = Batch::new(self, found.keys(), true)?;
+        let mut solvers = Vec::from_iter(chosen.iter().map(|program| {
             let arguments = match in_zip(&program.path) {
                 Some((zip, inner)) => vec![argument(zip), "--only".into(), argument(&inner)],
                 None => selection(program, &found),
             };
-            add(name(&program.path), arguments, built);
-        }
+            Arc::new(Solver { name: name(&program.path), kind: OnceLock::new(), arguments })
+        }));
         if !wanted.command.is_empty() {
             let words: Vec<_> = wanted.command.iter().map(word).collect();
-            add(
-                shell_words(&words),
-                [&["--".into()], &words[..]].concat(),
-                settled(batch.command(wanted.command, true)),
-            );
+            solvers.push(Arc::new(Solver {
+                name: shell_words(&words),
+                kind: settled(batch.command(&wanted.command, true)).into(),
+                arguments: [&["--".into()], &words[..]].concat(),
+            }));
         }
-        let unplayable = unplayable.into_iter().filter(|(path, _)| is_chosen(path));
-        roster.skipped.extend(unplayable.map(|(path, why)| (name(&path), why)));
-        Ok(roster)
+        unplayable.retain(|path, _| is_chosen(path));
+        let doubtful = ((0..chosen.len()).collect(), Progress::new("building", chosen.len()));
+        let entrants = Entrants { solvers, doubtful: doubtful.into() };
+        let roster = || {
+            let mut roster = Roster { secrets: batch.secrets.clone(), ..Roster::default() };
+            for solver in &entrants.solvers {
+                match solver.kind.get() {
+                    Some(Kind::Unbuilt(why)) => {
+                        roster.skipped.push((solver.name.clone(), why.clone()))
+                    }
+                    _ => roster.solvers.push(solver.clone()),
+                }
+            }
+            roster.skipped.extend(unplayable.iter().map(|(path, why)| (name(path), why.clone())));
+            roster
+        };
+        let overlaps = self.jobs > 1 && chosen.len() > 1;
+        batch.build(&chosen, &[], |index, kind| {
+            let has_ended =
+                kind.map(|kind| entrants.solvers[index].kind.get_or_init(|| kind)).is_some();
+            if (has_ended || overlaps) && entrants.clear(index) {
+                announce(roster());
+            }
+        })?;
+        if chosen.is_empty() {
+            announce(roster());
+        }
+        Ok(())
     }
 }
 

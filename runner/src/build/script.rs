@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use super::compile::Built;
+use super::built::Built;
 use super::toolchain::Toolchain;
 use super::{Builder, Languages, Program};
 use crate::Result;

@@ -75,7 +75,8 @@ pub fn starts<'a>(folder: &Path, finder: Finder<'a>) -> Vec<Start<'a>> {
         };
         Some((start, files::read_text(&path, files::MAX_TEXT_MIB).unwrap_or_default()))
     };
-    let mut sources: Vec<_> = files_below(folder, |_| false).filter_map(source).collect();
+    let is_ignored = |path: &Path| finder.skips_odd_names && files::has_odd_name(path);
+    let mut sources: Vec<_> = files_below(folder, is_ignored).filter_map(source).collect();
     let order = |start: &Start| finder.languages.all().position(|known| known == start.language);
     sources.sort_by_key(|(start, _)| (!is_main(&start.file), order(start)));
     let imports: Vec<HashSet<_>> =

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::batch::{Amend, Batch};
-use super::compile::{BuildError, unable};
+use super::batch::Batch;
 use super::find::{Finder, Found, Shape};
 use super::languages::Language;
 use super::starts::{Start, is_clutter, starts};
@@ -13,6 +12,7 @@ use super::toolchain::search_path;
 use super::{Builder, Kind, Program, Solver, script};
 use crate::Result;
 use crate::base::files::{MAX_INPUT_MIB, first_line};
+use crate::base::notice::Progress;
 use crate::model::{Submission, Tool};
 
 const NO_TESTLIB: &str = "it needs testlib.h\nGet that from https://github.com/MikeMirzayanov/testlib. \
@@ -78,7 +78,7 @@ impl Tool {
     }
 }
 
-impl Builder<'_> {
+impl Builder {
     /// Builds the jury's programs side by side. Each error names its program.
     pub fn tools(&self, tools: &[&Tool]) -> Result<Vec<Result<Program, String>>> {
         let compiled: Vec<_> = tools.iter().copied().filter(|tool| !tool.has_scripts).collect();
@@ -116,7 +116,11 @@ impl Builder<'_> {
         let tools: Vec<_> = submissions.iter().map(|submission| &submission.tool).collect();
         let solver = |(built, submission): (Result<_, _>, &&Submission)| {
             built.map(|kind| {
-                Arc::new(Solver { name: submission.name.clone(), kind, arguments: Vec::new() })
+                Arc::new(Solver {
+                    name: submission.name.clone(),
+                    kind: Kind::into(kind),
+                    arguments: Vec::new(),
+                })
             })
         };
         Ok(self.build_own(&tools, finder, true)?.into_iter().zip(submissions).map(solver).collect())
@@ -128,7 +132,7 @@ impl Builder<'_> {
         tool: &Tool,
         others: &[&Tool],
     ) -> Result<Result<BTreeMap<PathBuf, Vec<u8>>, Unplayed>> {
-        let (finder, batch) = (self.finder(), self.batch(others)?);
+        let (finder, batch) = (self.finder(), self.batch(others, false)?);
         let language = match self.language_of(tool, finder) {
             Ok(language) => language,
             Err(why) => return Ok(Err(why)),
@@ -152,9 +156,9 @@ impl Builder<'_> {
         })
     }
 
-    fn batch(&self, tools: &[&Tool]) -> Result<Batch<'_>> {
+    fn batch(&self, tools: &[&Tool], are_solvers: bool) -> Result<Batch<'_>> {
         let programs = tools.iter().filter(|tool| tool.language(self.finder()).is_ok());
-        Batch::new(self, programs.map(|tool| &tool.path))
+        Batch::new(self, programs.map(|tool| &tool.path), are_solvers)
     }
 
     fn build_own(
@@ -163,22 +167,28 @@ impl Builder<'_> {
         finder: Finder,
         are_solvers: bool,
     ) -> Result<Vec<Result<Kind, Unplayed>>> {
+        let finder = Finder { skips_odd_names: self.amendments.ignores_odd_names, ..finder };
         let languages: Vec<_> = tools.iter().map(|tool| self.language_of(tool, finder)).collect();
         let known = tools.iter().zip(&languages).filter_map(|(&tool, language)| {
             Some((tool, tool.found(language.as_ref().ok()?.as_ref(), finder)))
         });
         let (known, found): (Vec<_>, Vec<_>) = known.unzip();
-        let amend: &Amend = &|index, language, sources| {
-            if are_solvers {
-                self.amendments.amend_solver(language, sources).map_err(BuildError::Rejected)?;
-            }
-            self.amendments.amend_own(known[index], sources).map_err(unable)
-        };
-        let mut built =
-            if found.is_empty() { Vec::new() } else { self.batch(tools)?.build(&found, amend)? }
-                .into_iter();
+        let kinds = vec![OnceLock::new(); found.len()];
+        if !found.is_empty() {
+            let progress = Progress::new("building", found.len());
+            self.batch(tools, are_solvers)?.build(&found, &known, |index, kind| {
+                if let Some(kind) = kind {
+                    kinds[index].get_or_init(|| kind);
+                    progress.advance();
+                }
+            })?;
+        }
+        let mut kinds = kinds.into_iter().filter_map(OnceLock::into_inner);
         let result = |language: &Result<_, Unplayed>| match language {
-            Ok(_) => built.next().expect("there is one for each").map_err(Unplayed::Unable),
+            Ok(_) => match kinds.next().expect("there is one for each") {
+                Kind::Unbuilt(why) => Err(Unplayed::Unable(why)),
+                kind => Ok(kind),
+            },
             Err(why) => Err(why.clone()),
         };
         Ok(languages.iter().map(result).collect())

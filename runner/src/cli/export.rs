@@ -33,6 +33,9 @@ pub struct Args {
     /// Leave the built-in strategies out, for a system whose limit on source size is fixed
     #[arg(long)]
     no_strategies: bool,
+    /// Leave out attachments/testing_tool, which lets contestants run and study the oracle
+    #[arg(long)]
+    no_testing_tool: bool,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -73,6 +76,7 @@ pub fn run(args: &Args, places: &[PathBuf]) -> Result<Status> {
         format,
         scored: !args.pass_fail && problem.scoring.root().is_some(),
         strategies: !args.no_strategies,
+        testing_tool: !args.no_testing_tool,
     };
     let contents = export::export(&prepared, shape, &destination)?;
     let (cases, submissions) = (contents.cases, contents.submissions);

@@ -9,6 +9,7 @@ mod list;
 mod new;
 mod options;
 mod play;
+mod rebuild;
 mod report;
 mod show;
 mod solve;
@@ -57,6 +58,7 @@ enum Command {
     New(new::Args),
     Check(check::Args),
     Export(export::Args),
+    Rebuild(rebuild::Args),
     Completions(completions::Args),
 }
 
@@ -101,6 +103,7 @@ pub fn run_with(
         Command::Stress(args) => stress::run(*args, &problems),
         Command::Check(args) => check::run(&args, &problems),
         Command::Export(args) => export::run(&args, &problems),
+        Command::Rebuild(args) => rebuild::run(&args),
         Command::Completions(args) => completions::run(&args),
     }
 }

@@ -35,7 +35,7 @@ Examples:
   runner play --interactor judge.cpp sol.cpp --input tests/")]
 pub struct Args {
     /// A problem's id, or the path of its folder or package
-    #[arg(required_unless_present = "interactor")]
+    #[arg(required_unless_present = "own_judge")]
     problem: Option<PathBuf>,
     /// Play again whenever a solver, an input or a program of the judge's is saved
     #[arg(long)]

@@ -1,14 +1,15 @@
 //! A program with its arguments, as a user or a manifest writes it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use super::own_jury::read_graders;
 use super::package::tool;
 use crate::Result;
 use crate::base::files::At;
 use crate::base::names::Unknown;
-use crate::model::{Generator, Param, Problem, SEED, Tool, Validation, placeholders};
+use crate::model::{Generator, Judge, Param, Problem, SEED, Tool, Validation, placeholders};
 
 /// What an interactor's arguments may stand for.
 const FOR_INTERACTORS: [&str; 5] = ["input", "answer", "output", "feedback", "solver"];
@@ -71,11 +72,24 @@ impl Problem {
         let is_program = self.generators.is_empty()
             || text.contains(['.', '/', ' '])
             || Path::new(text).is_file();
-        if is_program && !self.generators.contains_key(text) {
+        if is_program && matches!(self.judge, Judge::Answers) {
+            bail!(
+                "a generated input has no answer file to compare the output with\nAdd --checker FILE, or use --input."
+            );
+        } else if is_program && !self.generators.contains_key(text) {
             let generator = generator(text, "".as_ref(), params)?;
             self.secrets.extend(generator.program.iter().map(|program| program.path.clone()));
             self.generators.shift_insert(0, text.into(), generator);
             self.is_validated = false;
+        }
+        Ok(())
+    }
+
+    /// They take the place of its own.
+    pub fn set_graders(&mut self, paths: &[PathBuf]) -> Result<()> {
+        if !paths.is_empty() {
+            self.amendments.graders = read_graders(paths)?;
+            self.secrets.extend_from_slice(paths);
         }
         Ok(())
     }

@@ -1,9 +1,10 @@
 //! A problem's files, on disk or inside the executable.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::base::files::{self, At, FileError, MAX_TEXT_MIB};
-use crate::model::Folder;
+use crate::model::{Folder, Test};
 
 impl Folder {
     /// The folders that are built into this executable.
@@ -63,6 +64,24 @@ impl Folder {
             Self::Disk(folder) => folder.join(path).exists(),
             Self::Bundled(folder) => folder.contains(path),
         }
+    }
+}
+
+impl Test {
+    /// With the answer file that lies beside its input, if one does.
+    pub fn with_answer_beside(mut self, is_interactive: bool) -> Self {
+        let Some(input) = self.file() else { return self };
+        let polygons = PathBuf::from(format!("{}.a", input.display()));
+        // Beside an interactive problem's input, a `.out` is more likely the log of some run.
+        let output = (!is_interactive).then(|| input.with_extension("out"));
+        if let Some(answer) = [polygons, input.with_extension("ans")]
+            .into_iter()
+            .chain(output)
+            .find(|it| it.is_file())
+        {
+            Arc::make_mut(&mut self.terms).answer = Some(answer);
+        }
+        self
     }
 }
 

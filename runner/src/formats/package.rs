@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::root::Root;
-use super::{archive, icpc, polygon};
+use super::{archive, hydro, icpc, polygon};
 use crate::Result;
 use crate::base::files;
 use crate::model::{
@@ -24,29 +24,56 @@ pub(super) struct Package {
     pub problem: Problem,
 }
 
+type Reader = fn(Root) -> Result<Package>;
+
+/// The file that marks each format. Hydro's come first and last, since it has a `problem.yaml` of its own.
+const READ: [(&str, Reader); 4] = [
+    (hydro::INNER_FILE, hydro::read),
+    (icpc::FILE, icpc::read),
+    (polygon::FILE, polygon::read),
+    (hydro::FILE, hydro::read),
+];
+/// The same for the formats that we do not read, with the convention of their interactors.
+const UNREAD: [(&str, &str, &str); 5] = [
+    ("init.yml", "DMOJ", "testlib"),
+    ("task.yaml", "CMS", "cms"),
+    ("problem.rbx.yml", "rbx", "testlib"),
+    ("problem.json", "TPS", "cms"),
+    ("problem.conf", "UOJ", "testlib"),
+];
+
 /// Whether a folder or a file is meant as a package.
 pub fn is_at(path: &Path) -> bool {
-    archive::is_archive(path)
-        || [icpc::FILE, polygon::FILE].iter().any(|file| path.join(file).exists())
+    archive::is_archive(path) || marks().any(|file| path.join(file).exists())
 }
 
 /// Whether this is the file that describes the package in its folder.
 pub fn is_description(path: &Path) -> bool {
-    path.ends_with(icpc::FILE) || path.ends_with(polygon::FILE)
+    marks().any(|file| path.ends_with(file))
+}
+
+fn marks() -> impl Iterator<Item = &'static str> {
+    READ.map(|format| format.0).into_iter().chain(UNREAD.map(|format| format.0))
 }
 
 /// The package in a folder or an archive, as a problem.
 pub fn open(path: &Path) -> Result<Problem> {
     let root = Root::open(path)?;
-    let package = match [icpc::FILE, polygon::FILE].map(|file| root.folder.join(file).exists()) {
-        [true, _] => icpc::read(root)?,
-        [_, true] => polygon::read(root)?,
-        _ => {
-            let advice = "Name the archive of one problem; unpack that of a whole contest first.";
-            bail!("{} holds no problem.yaml or problem.xml\n{advice}", path.display());
-        }
-    };
-    package.into_problem()
+    let has = |file: &str| root.folder.join(file).exists();
+    if let Some((_, read)) = READ.into_iter().find(|format| has(format.0)) {
+        return read(root)?.into_problem();
+    }
+    match UNREAD.into_iter().find(|format| has(format.0)) {
+        Some((file, format, convention)) => bail!(
+            "{} has a {file}, so it is a {format} problem, and the runner does not read that format\nName its parts instead: \
+             runner play --interactor FILE --convention {convention} --input TESTS SOLVER",
+            path.display()
+        ),
+        None => bail!(
+            "{} holds no problem.yaml, problem.xml or config.yaml\nName the archive of one problem; unpack that of a whole contest first.",
+            path.display()
+        ),
+    }
 }
 
 impl Package {
@@ -109,12 +136,25 @@ pub(super) fn tool(path: PathBuf) -> Tool {
 }
 
 /// The files at a path, with the constants filled in.
+pub(super) fn filled_in(
+    path: &Path,
+    amendments: &Amendments,
+) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+    let mut files = files::program_files(path)?;
+    files.retain(|name, _| {
+        !(amendments.ignores_odd_names && name.ancestors().any(files::has_odd_name))
+    });
+    files.values_mut().for_each(|bytes| *bytes = amendments.substitute_bytes(bytes));
+    Ok(files)
+}
+
+/// The same, for files that must be text.
 pub(super) fn texts(path: &Path, amendments: &Amendments) -> Result<BTreeMap<PathBuf, String>> {
     let text = |(name, bytes): (PathBuf, _)| match String::from_utf8(bytes) {
-        Ok(text) => Ok((name, amendments.substitute(&text))),
+        Ok(text) => Ok((name, text)),
         Err(_) => Err(unsupported(path, format!("the binary file {}", name.display()))),
     };
-    files::program_files(path)?.into_iter().map(text).collect()
+    filled_in(path, amendments)?.into_iter().map(text).collect()
 }
 
 /// The entries of a folder that may be missing.

@@ -63,10 +63,16 @@ impl Code<'_> {
                 })
             }
             Job::Play { seat, test, keep } => {
-                if let Seat::Solver(solver) = seat
-                    && let Kind::Uncompiled { message, .. } = &solver.kind
-                {
-                    return Ok(Reply::Played(Played::new(Verdict::Ce, message)));
+                if let Seat::Solver(solver) = seat {
+                    match solver.kind() {
+                        Kind::Uncompiled { message, .. } => {
+                            return Ok(Reply::Played(Played::new(Verdict::Ce, message)));
+                        }
+                        Kind::Unbuilt(why) => {
+                            return Err(Halt::Failed(format!("it could not be built: {why}")));
+                        }
+                        Kind::Strategy | Kind::Program(_) => {}
+                    }
                 }
                 let played = self.play(test, Players::new(seats, seat, *keep));
                 Reply::Played(played?)

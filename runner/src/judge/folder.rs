@@ -11,7 +11,7 @@ use crate::base::files::{self, At, FileError, MAX_INPUT_MIB};
 use crate::process::{Launch, symlink};
 
 /// What is read of a message or a score.
-const TEXT_BYTES: u64 = 1 << 20;
+const TEXT_BYTES: u64 = 8 << 20;
 
 pub(super) struct MatchFolder(PathBuf);
 
@@ -27,6 +27,16 @@ impl MatchFolder {
 
     pub fn answer(&self) -> PathBuf {
         self.0.join("test.ans")
+    }
+
+    /// The stdout of a manager or a checker.
+    pub fn printed(&self) -> PathBuf {
+        self.0.join("printed")
+    }
+
+    /// What a manager reads from one process of the solver, and what it writes to it.
+    pub fn fifos(&self, process: u32) -> [PathBuf; 2] {
+        ["from", "to"].map(|way| self.feedback(&format!("{way}-solver-{process}")))
     }
 
     /// What a testing tool starts as the solver.

@@ -164,6 +164,12 @@ impl Ear for Hearing<'_, '_> {
         minutes.hear(Topic::JudgeSaid, bytes);
         (listener.solver_spoke_last, listener.judge_spoke) = (false, true);
     }
+
+    fn turn(&mut self, process: usize) {
+        let Self(listener, minutes) = self;
+        listener.write_down(minutes, 0);
+        minutes.turn_to(process);
+    }
 }
 
 #[cfg(test)]

@@ -22,8 +22,9 @@ const HEADLINES: [(&str, &str); 4] = [
 pub(super) struct Minutes {
     scribe: Scribe,
     detail: Detail,
-    /// With what its program's names stand for.
-    tap: Option<(Tap, Aliases)>,
+    /// One for each of the solver's processes, and what its names stand for.
+    taps: Vec<Tap>,
+    aliases: Aliases,
     /// What has been tapped and not yet written down.
     stderr: Vec<u8>,
     /// The names of its files, if it is a checked build.
@@ -34,8 +35,17 @@ pub(super) struct Minutes {
 
 impl Minutes {
     pub fn new(detail: Detail) -> Self {
-        let (tap, stderr, checked_files, headline, place) = Default::default();
-        Self { scribe: Scribe::new(detail), detail, tap, stderr, checked_files, headline, place }
+        let (taps, aliases, stderr, checked_files, headline, place) = Default::default();
+        Self {
+            scribe: Scribe::new(detail),
+            detail,
+            taps,
+            aliases,
+            stderr,
+            checked_files,
+            headline,
+            place,
+        }
     }
 
     pub fn wants_stderr(&self, program: &Program) -> bool {
@@ -43,7 +53,8 @@ impl Minutes {
     }
 
     pub fn tap(&mut self, ends: &mut Ends, program: &Program) -> io::Result<()> {
-        self.tap = Some((ends.tap_stderr()?, program.aliases.clone()));
+        self.taps.push(ends.tap_stderr()?);
+        self.aliases = program.aliases.clone();
         let built = program
             .built_in
             .iter()
@@ -61,21 +72,20 @@ impl Minutes {
                 .extend(self.stderr.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
             self.write_stderr();
         }
-        self.tap.take().map(|(tap, _)| tap.text())
+        self.taps.drain(..).map(|tap| tap.text()).reduce(|all, text| all + &text)
     }
 
     /// Whether there is a whole line of it to [write](Self::write_stderr).
     pub fn has_stderr(&mut self) -> bool {
-        let Some((tap, _)) = &self.tap else { return false };
-        let fresh = tap.take();
-        self.stderr.extend(&fresh);
-        fresh.contains(&b'\n')
+        let known = self.stderr.len();
+        self.stderr.extend(self.taps.iter().flat_map(Tap::take));
+        self.stderr[known..].contains(&b'\n')
     }
 
     pub fn write_stderr(&mut self) {
-        let Some((_, aliases)) = &self.tap else { return };
         let whole = memchr::memrchr(b'\n', &self.stderr).map_or(0, |last| last + 1);
-        let text = aliases.apply(&String::from_utf8_lossy(self.stderr.drain(..whole).as_slice()));
+        let text =
+            self.aliases.apply(&String::from_utf8_lossy(self.stderr.drain(..whole).as_slice()));
         for line in text.lines() {
             if self.detail == Detail::Whole {
                 self.scribe.aside(line);
@@ -98,6 +108,18 @@ impl Minutes {
 
     pub fn hear(&mut self, speaker: Topic, bytes: &[u8]) {
         self.scribe.hear(speaker, bytes);
+    }
+
+    /// As [`hear`](Self::hear), after what it has written to stderr.
+    pub fn hear_solver(&mut self, bytes: &[u8]) {
+        if self.has_stderr() {
+            self.write_stderr();
+        }
+        self.hear(Topic::SolverSaid, bytes);
+    }
+
+    pub fn turn_to(&mut self, process: usize) {
+        self.scribe.turn_to(process);
     }
 
     pub fn next_pass(&mut self) {

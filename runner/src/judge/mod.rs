@@ -1,8 +1,9 @@
 //! Playing matches, in worker processes.
 //!
 //! The runner's side is the [`Pool`], which takes [`Call`]s. A worker's own side starts at [`serve`],
-//! and hands each to a back end: `plugin`, `program`, or one of the two in `manual`.
+//! and hands each to a back end: `plugin`, `program`, `answers`, or one of the two in `manual`.
 
+mod answers;
 mod backend;
 mod call;
 mod folder;
@@ -36,7 +37,7 @@ use crate::base::hash::digest;
 use crate::base::words::any_path;
 use crate::build::Program;
 use crate::build::plugin::Location;
-use crate::model::{Jury, Limits, Terms, Validation};
+use crate::model::{Jury, Limits, Protocol, Terms, Validation};
 use crate::process::Confinement;
 
 /// All that is the same for every call to a pool.
@@ -65,6 +66,7 @@ pub struct Setup {
 pub enum BuiltJudge {
     Plugin(Location),
     Programs(Box<BuiltJury>),
+    Answers,
     Dialogue,
     Person,
 }
@@ -121,7 +123,11 @@ impl Setup {
                 let Jury { interactors, checker, protocol } = &jury.programs;
                 digest_of(
                     interactors.values().chain(checker),
-                    &format!("{protocol:?} {:?}", self.query_mark),
+                    &format!(
+                        "{:?} {:?}",
+                        Protocol { phrases: Vec::new(), ..protocol.clone() },
+                        self.query_mark
+                    ),
                 )
             }
             other => format!("{other:?}"),

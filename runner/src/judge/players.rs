@@ -2,14 +2,14 @@
 
 use std::io;
 
-use querent_core::host::{Outcome, Received};
+use querent_core::host::{Outcome, Received, Topic};
 
 use super::minutes::Minutes;
 use super::starter::Starter;
 use super::{Halt, Keep, Seat, verdict};
 use crate::build::{Kind, Program};
 use crate::model::{Detail, Limits, Played, Verdict};
-use crate::process::{Conduct, Duplex, Ends, Launch, Outsider, Player};
+use crate::process::{Breach, Conduct, Duplex, Ends, Launch, Outsider, Player};
 
 /// What a worker seats players with.
 pub(super) struct Seats<'a> {
@@ -45,12 +45,12 @@ impl<'a> Players<'a> {
 
     pub fn strategy(&self) -> Option<&'a str> {
         let Seat::Solver(solver) = self.seat else { return None };
-        (solver.kind == Kind::Strategy).then_some(&solver.name)
+        (*solver.kind() == Kind::Strategy).then_some(&solver.name)
     }
 
     pub fn program(&self) -> Option<&'a Program> {
         let Seat::Solver(solver) = self.seat else { return None };
-        if let Kind::Program(program) = &solver.kind { Some(program) } else { None }
+        if let Kind::Program(program) = solver.kind() { Some(program) } else { None }
     }
 
     /// A program gets `launch` in place of its own, and talks to us unless it is given other `ends`.
@@ -106,16 +106,51 @@ impl<'a> Players<'a> {
         Ok(())
     }
 
+    /// Gives the solver a whole input, and takes all that it writes.
+    pub fn run_on(
+        &mut self,
+        launch: Option<&Launch>,
+        input: &[u8],
+    ) -> Result<(Exited, Vec<u8>), Halt> {
+        let (mut solver, mut output, mut buffer) =
+            (self.start(launch, None)?, Vec::new(), [0; 1 << 14]);
+        self.minutes.hear(Topic::JudgeSaid, input);
+        solver.pipes().write(input);
+        solver.pipes().close();
+        while let Received::Bytes(count) = solver.read(&mut buffer, &mut self.starter.placement)? {
+            self.minutes.hear_solver(&buffer[..count]);
+            output.extend(&buffer[..count]);
+        }
+        Ok((self.finish(solver, true)?, output))
+    }
+
     /// Kills a program that still runs. One that `has_won` is sure to get all its replies.
     pub fn finish(&mut self, player: Player, has_won: bool) -> io::Result<Exited> {
-        match player {
-            Player::Program(session) => {
-                let mut conduct = self.starter.finish(*session)?;
-                if let Some(stderr) = self.minutes.untap() {
-                    conduct.ending.stderr = stderr;
+        self.finish_all(vec![player], has_won)
+    }
+
+    /// The same for all the processes of one solver. The first that has failed speaks for them, and
+    /// their CPU times add up.
+    pub fn finish_all(&mut self, processes: Vec<Player>, has_won: bool) -> io::Result<Exited> {
+        let mut whole: Option<Exited> = None;
+        for process in processes {
+            whole = Some(match (whole, self.stop(process, has_won)?) {
+                (Some(Exited::Program(earlier)), Exited::Program(next)) => {
+                    Exited::Program(together(earlier, next, self.limits))
                 }
-                Ok(Exited::Program(conduct))
-            }
+                (Some(earlier), _) if earlier.has_failed() => earlier,
+                (_, next) => next,
+            });
+        }
+        if let (Some(Exited::Program(conduct)), Some(stderr)) = (&mut whole, self.minutes.untap()) {
+            conduct.ending.stderr = stderr;
+        }
+        whole.ok_or_else(|| io::Error::other("the solver was never started"))
+    }
+
+    fn stop(&mut self, player: Player, has_won: bool) -> io::Result<Exited> {
+        match player {
+            Player::Program(session) => self.starter.finish(*session).map(Exited::Program),
             Player::Outsider(Outsider { mut pipes, bytes_left }) => {
                 // A rejected solver may never read.
                 if has_won {
@@ -154,10 +189,19 @@ impl<'a> Players<'a> {
     }
 }
 
+fn together(earlier: Conduct, next: Conduct, limits: &Limits) -> Conduct {
+    let (cpu, wall) = (earlier.ending.cpu + next.ending.cpu, earlier.wall.max(next.wall));
+    let peak_kib = earlier.ending.peak_kib.max(next.ending.peak_kib);
+    let mut whole = if earlier.has_failed() || !next.has_failed() { earlier } else { next };
+    (whole.ending.cpu, whole.ending.peak_kib, whole.wall) = (cpu, peak_kib, wall);
+    whole.ending.breach = whole.ending.breach.or((cpu > limits.cpu()).then_some(Breach::Cpu));
+    whole
+}
+
 impl Exited {
     pub fn has_failed(&self) -> bool {
         match self {
-            Self::Program(conduct) => conduct.stall.is_some() || !conduct.ending.is_clean(),
+            Self::Program(conduct) => conduct.has_failed(),
             Self::Outsider { flooded } => *flooded,
         }
     }

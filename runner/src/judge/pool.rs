@@ -273,7 +273,7 @@ impl Worker {
             if let (Job::Play { seat: Seat::Solver(solver), .. }, Ok(Reply::Played(played))) =
                 (&call.job, &mut done)
             {
-                match &solver.kind {
+                match solver.kind() {
                     Kind::Program(program) => add_hint(program, played),
                     _ => self.watchdog.deduct_oracle_time(index, played),
                 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::answers::Answers;
 use super::backend::Code;
 use super::call::Job;
 use super::helpers::Helpers;
@@ -10,7 +11,7 @@ use super::players::Seats;
 use super::plugin::PluginBackend;
 use super::program::ProgramBackend;
 use super::starter::Starter;
-use super::{BuiltJudge, Greeting, Halt, manual};
+use super::{Abilities, BuiltJudge, Greeting, Halt, manual};
 use crate::Result;
 use crate::base::words::escape_lines;
 use crate::process::{Duplex, Placement, WorkerStatus, become_worker};
@@ -33,6 +34,10 @@ pub fn serve() -> Result<()> {
     let opened = match &setup.judge {
         BuiltJudge::Plugin(location) => PluginBackend::open(location, &setup, &status),
         BuiltJudge::Programs(jury) => ProgramBackend::open(jury, &setup),
+        BuiltJudge::Answers => {
+            let (backend, abilities) = manual::open(Answers);
+            Ok((backend, Abilities { oracles: vec![setup.oracle.clone()], ..abilities }))
+        }
         BuiltJudge::Dialogue => Ok(manual::open(manual::Dialogue(&setup))),
         BuiltJudge::Person => Ok(manual::open(manual::Person(&setup))),
     };

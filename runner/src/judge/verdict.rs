@@ -47,13 +47,16 @@ pub fn of_program(
         ..of_outcome(outcome)
     };
     if !is_settled(outcome) {
-        let state =
-            if played.message.is_empty() { "its answer was right" } else { &played.message };
+        let state = match (&*played.message, outcome.status) {
+            ("", Status::Done) => "; its answer was right".into(),
+            ("", _) => String::new(),
+            (message, _) => format!("; {message}"),
+        };
         if let Some((verdict, what, advice)) = misbehaviour(outcome, conduct, program, limits) {
             (played.verdict, played.score, played.message) =
-                (verdict, 0.0, format!("{what}; {state}{advice}"));
+                (verdict, 0.0, format!("{what}{state}{advice}"));
         } else if outcome.status == Status::Unfinished {
-            played.message = format!("exited with code 0; {state}");
+            played.message = format!("exited with code 0{state}");
         }
     }
     // A full disk may have made it wrong. The others can only have ended it.

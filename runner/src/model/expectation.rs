@@ -4,10 +4,11 @@ use super::Verdict::{self, Ac, Ce, Idle, Je, Mle, Ole, Rte, Tle, Wa};
 use super::scoring::{self, exceeds};
 use super::{Grade, Grades, Played, ScoreTree, Tool};
 use crate::base::names::Unknown;
+use crate::base::words::escape_lines;
 
 /// The formats have fewer verdicts than we do, and their judges differ on where `OLE` goes.
 pub const WRONG: &[Verdict] = &[Wa, Ole];
-pub const SLOW: &[Verdict] = &[Tle, Idle];
+pub const SLOW: &[Verdict] = &[Tle, Idle, Ole];
 pub const CRASHED: &[Verdict] = &[Rte, Mle, Ole];
 pub const FAILED: &[Verdict] = &[Wa, Tle, Idle, Rte, Mle, Ole];
 
@@ -42,6 +43,8 @@ pub struct Expectation {
     pub message: Option<String>,
     /// Whether a derived time limit must allow for its matches.
     pub bounds_time: bool,
+    /// Whether it must pass the time limit by the problem's [margin](super::Margins).
+    pub is_far_too_slow: bool,
     /// Whether some match must score above 0.
     pub must_score: bool,
     /// Whether one `TLE`, if that is required, settles it. Each further one would cost a time limit.
@@ -86,9 +89,11 @@ impl Expectation {
         match (name.to_lowercase().as_str(), failure) {
             ("accepted" | "ac", _) => Ok(Self::accepted()),
             ("partially_accepted", _) => Ok(Self { partial: true, ..Self::default() }),
-            (_, Some((_, verdicts))) => {
-                Ok(Self { bounds_time: !verdicts.contains(&Tle), ..Self::failing(verdicts, &[]) })
-            }
+            (_, Some((_, verdicts))) => Ok(Self {
+                bounds_time: !verdicts.contains(&Tle),
+                is_far_too_slow: *verdicts == SLOW,
+                ..Self::failing(verdicts, &[])
+            }),
             _ => {
                 let known = ["accepted", "partially_accepted"]
                     .into_iter()
@@ -249,7 +254,7 @@ impl Performance<'_> {
             }
         }
         if let Some(message) = &expectation.message
-            && !any(&|played| played.message.contains(message))
+            && !any(&|played| played.message.contains(&escape_lines(message)))
         {
             return Some(format!("no case{place} gives it the message `{message}`"));
         } else if expectation.must_score && !any(&|played| played.score > 0.0) {

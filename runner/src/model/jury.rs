@@ -27,7 +27,16 @@ pub struct Protocol {
 
     /// Whether the interactor prints a traceback of its own accord when it rejects.
     pub rejects_by_traceback: bool,
+    /// For a CMS manager: how many processes of the solver it talks to.
+    pub processes: u32,
+    /// For a CMS manager: whether the solver gets its pipes as arguments, and not as stdin and stdout.
+    pub fifos: bool,
+    /// What some submission expects to be told. It is kept when a long message is cut.
+    pub phrases: Vec<String>,
 }
+
+/// The most processes that a solver may be run as at once.
+pub const MAX_PROCESSES: u32 = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -38,6 +47,8 @@ pub enum Convention {
     Kattis,
     /// INPUT; 0 accepts and 1 rejects
     Plain,
+    /// A pair of fifos for each process; prints the score
+    Cms,
 }
 
 /// How often the solver is run on one test.
@@ -96,13 +107,22 @@ pub struct Amendments {
     pub code_kib: Option<u64>,
     /// Whether its time limit assumes that PyPy runs the jury's Python submissions.
     pub assumes_pypy: bool,
+    /// The sources and headers that hold `main` for a solver that is only functions, in any languages.
+    pub graders: BTreeMap<PathBuf, Vec<u8>>,
+    /// The limits on compiling a solver, if they are not the usual ones.
+    pub compile_seconds: Option<f64>,
+    pub compile_mib: Option<u64>,
+    /// Whether a solver may only read its working folder.
+    pub forbids_writing: bool,
+    /// Whether a file with an [odd name](crate::base::files::has_odd_name) is no part of its program.
+    pub ignores_odd_names: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct Include {
     /// A source extension of its language; `None` for any.
     pub language: Option<String>,
-    pub files: BTreeMap<PathBuf, String>,
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Jury<Tool> {
@@ -112,14 +132,47 @@ impl Jury<Tool> {
             interactors: [("interactor".into(), interactor)].into(),
             checker: None,
 
-            protocol: Protocol {
-                convention,
-                passes,
-                counts_queries: false,
-                is_interactive: true,
-                rejects_by_traceback: false,
-            },
+            protocol: Protocol::new(convention, passes),
         }
+    }
+}
+
+impl Passes {
+    pub fn most(self) -> u32 {
+        match self {
+            Self::UpTo(most) => most,
+            Self::Twice { .. } => 2,
+        }
+    }
+}
+
+impl Protocol {
+    /// For an interactor and one process, with no counting.
+    pub fn new(convention: Convention, passes: Passes) -> Self {
+        Self {
+            convention,
+            passes,
+            is_interactive: true,
+            counts_queries: false,
+            rejects_by_traceback: false,
+            processes: 1,
+            fifos: false,
+            phrases: Vec::new(),
+        }
+    }
+
+    /// What its users call the program that judges.
+    pub fn role(&self) -> &'static str {
+        match (self.convention, self.is_interactive) {
+            (Convention::Cms, true) => "manager",
+            (_, true) => "interactor",
+            (Convention::Kattis, false) => "output validator",
+            (_, false) => "checker",
+        }
+    }
+
+    pub fn has_manager(&self) -> bool {
+        self.convention == Convention::Cms && self.is_interactive
     }
 }
 
@@ -141,6 +194,14 @@ impl Tool {
 }
 
 impl Amendments {
+    /// What is not text stays as it is.
+    pub fn substitute_bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        let piece = |chunk: std::str::Utf8Chunk| {
+            [self.substitute(chunk.valid()).as_bytes(), chunk.invalid()].concat()
+        };
+        bytes.utf8_chunks().flat_map(piece).collect()
+    }
+
     pub fn substitute(&self, text: &str) -> String {
         let mut parts = text.split_inclusive("}}");
         let mut result = String::with_capacity(text.len());

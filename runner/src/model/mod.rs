@@ -17,10 +17,13 @@ pub use expectation::{
 };
 pub use generator::{Generator, PROGRAM_SEEDS, Param, Params, SEED};
 pub use jury::{
-    Amendments, Convention, Include, Jury, Passes, Protocol, Tool, Validation, placeholders,
+    Amendments, Convention, Include, Jury, MAX_PROCESSES, Passes, Protocol, Tool, Validation,
+    placeholders,
 };
 pub use limits::{FILES_MIB, Limits, MEBIBYTES, QueryLimit, SECONDS};
-pub use problem::{Folder, Judge, Missing, Plugin, Problem, Sample, TestCommand, Timing, choose};
+pub use problem::{
+    Folder, Judge, Margins, Missing, Plugin, Problem, Sample, TestCommand, Timing, choose,
+};
 pub use random::{Stream, case_seed, fresh_seed, name_seed};
 pub use recipe::{Recipe, Recording, Style, Tape};
 pub use record::{Measured, Place, Played, Record, Status, Verdict, milliseconds};

@@ -25,6 +25,7 @@ pub struct Problem {
     /// Its time limit means nothing unless that is [`Timing::Given`].
     pub limits: Limits,
     pub timing: Timing,
+    pub margins: Option<Margins>,
     pub judge: Judge,
     pub validation: Validation<Tool>,
     /// Whether its inputs are taken on trust, except by `check` and `stress`.
@@ -63,6 +64,8 @@ pub struct Problem {
     pub is_strict: bool,
     /// What `check` should say of the parts that it cannot try.
     pub remarks: Vec<String>,
+    /// What `check` should find wrong with its tests, although they can be played.
+    pub flaws: Vec<(String, String)>,
 }
 
 /// Its files, on disk or inside the executable.
@@ -77,6 +80,8 @@ pub enum Folder {
 pub enum Judge {
     Plugin(Plugin),
     Programs(Box<Jury<Tool>>),
+    /// The solver reads the whole input, and must write what the answer file holds.
+    Answers,
     /// Each input is a written dialogue, whose replies are given as they stand.
     Dialogue,
     /// Whoever is at the runner's stdin and stdout.
@@ -103,6 +108,15 @@ pub enum Timing {
         factor: f64,
         step: f64,
     },
+}
+
+/// How far the time limit must be from the times of the problem's submissions.
+#[derive(Debug, Clone, Copy)]
+pub struct Margins {
+    /// The limit is at least this many times the slowest run that must not pass it.
+    pub above_accepted: f64,
+    /// A submission that must pass the limit takes at least this many times the limit.
+    pub below_too_slow: f64,
 }
 
 /// A text file in the problem's folder that solvers are shown.
@@ -143,6 +157,7 @@ impl Problem {
             folder,
             limits,
             timing: Timing::Given,
+            margins: None,
             judge,
             validation: Validation::default(),
             is_validated: false,
@@ -166,6 +181,7 @@ impl Problem {
             secrets: Vec::new(),
             is_strict: false,
             remarks: Vec::new(),
+            flaws: Vec::new(),
         }
     }
 
@@ -177,6 +193,12 @@ impl Problem {
         self.submissions.as_deref().map_err(String::clone)
     }
 
+    /// What its submissions expect to find in the judge's messages.
+    pub fn expected_phrases(&self) -> Vec<String> {
+        let expectations = self.submissions.iter().flatten().flat_map(|it| &it.expectations);
+        expectations.filter_map(|expectation| expectation.message.clone()).collect()
+    }
+
     /// The parameters of all its generators.
     pub fn params(&self) -> IndexMap<&String, &Param> {
         self.generators.values().flat_map(|generator| &generator.params).collect()
@@ -186,6 +208,22 @@ impl Problem {
     pub fn dialogue(&self, case: &Case) -> Option<&Path> {
         let sample = self.samples.iter().find(|it| it.dialogue_of.as_ref() == Some(&case.name));
         sample.map(|sample| &*sample.file)
+    }
+}
+
+impl Judge {
+    /// Whether a match can be written down as a sample's dialogue.
+    pub fn has_one_dialogue(&self) -> bool {
+        self.is_interactive()
+            && !matches!(self, Self::Programs(jury) if jury.protocol.processes > 1)
+    }
+
+    /// If not, the solver reads its whole input, and its whole output is judged.
+    pub fn is_interactive(&self) -> bool {
+        match self {
+            Self::Programs(jury) => jury.protocol.is_interactive,
+            other => !matches!(other, Self::Answers),
+        }
     }
 }
 

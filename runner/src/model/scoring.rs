@@ -44,8 +44,10 @@ pub type AskGrader<'a> = dyn FnMut(&[String], &[Grade]) -> Result<(Verdict, f64)
 #[serde(default)]
 pub struct Rule {
     pub total: Total,
-    /// A group that is not accepted scores nothing.
+    /// A group that is not accepted scores nothing, unless it `keeps_score`.
     pub verdict: Overall,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_score: bool,
     pub accept_if_any: bool,
     pub ignore_sample: bool,
     /// The members after the first failure do not count.
@@ -260,10 +262,21 @@ impl ScoreTree {
         folders(name).find_map(|folder| self.0.get_index_of(named(folder)).filter(|&at| at > 0))
     }
 
-    /// The positions of the groups that a report lists: those with points, and no groups inside.
-    pub fn listed(&self) -> BTreeSet<usize> {
+    /// The positions of the groups that have points, and no groups inside.
+    pub fn leaves(&self) -> BTreeSet<usize> {
         let parents: HashSet<_> = self.0.keys().filter_map(|name| self.group_of(name)).collect();
         (1..self.0.len()).filter(|at| self[*at].points != 0.0 && !parents.contains(at)).collect()
+    }
+
+    /// The group under which a report shows this one. That is the outermost subtask around it that does
+    /// not simply add its members up, since the figures inside such a one are not points.
+    pub fn shown_as(&self, position: usize) -> usize {
+        let is_opaque = |group: &Group| {
+            group.name.contains('/')
+                && (group.rule.grader_args.is_some() || group.rule.total != Total::Sum)
+        };
+        let around = folders(&self[position].name).filter_map(|folder| self.0.get_index_of(folder));
+        around.filter(|&at| is_opaque(&self[at])).last().unwrap_or(position)
     }
 
     /// Whether failing a case costs nothing: it is in a group that is left out, or that has no
@@ -404,7 +417,7 @@ impl Grading<'_, '_> {
             None => (failure.unwrap_or(Verdict::Ac), score),
         };
         if verdict != Verdict::Ac {
-            Ok(Grade { verdict, score: 0.0, passed })
+            Ok(Grade { verdict, score: if rule.keeps_score { score } else { 0.0 }, passed })
         } else if rule.most.is_some_and(|most| exceeds(score, most))
             || rule.least.is_some_and(|least| exceeds(least, score))
         {

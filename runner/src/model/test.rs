@@ -64,6 +64,10 @@ pub enum TestScore {
     UpTo(f64),
     /// The interactor must give a score.
     Unbounded,
+    /// This much times the `Ratio:` in a testlib interactor's message, as Frontier-CS has it.
+    Ratio(f64),
+    /// This much times a testlib interactor's points, rounded down. Points above 1 are hundredths, as Hydro has it.
+    Percent(f64),
 }
 
 /// A test with its name in a run.

@@ -7,7 +7,7 @@ use querent_core::text::{escape, excerpt};
 use serde::{Deserialize, Serialize};
 
 /// Lines that start with `<` from the judge, `>` from the solver or `#` from its stderr. `---` parts two
-/// passes, and `...` starts a line about a gap.
+/// passes, and `...` starts a line about a gap or about which process speaks.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Transcript(pub Vec<String>);
 
@@ -151,6 +151,12 @@ impl Scribe {
     /// Takes a line of the solver's stderr.
     pub fn aside(&mut self, line: &str) {
         self.push(b'#', line.replace('\t', "    ").as_bytes());
+    }
+
+    /// Says which of the solver's processes the next lines are about.
+    pub fn turn_to(&mut self, process: usize) {
+        self.end_line();
+        self.push(b'.', format!(".. process {process}").as_bytes());
     }
 
     pub fn next_pass(&mut self) {

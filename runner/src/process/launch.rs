@@ -38,6 +38,16 @@ impl Launch {
         ["HOME", "TMPDIR"].into_iter().filter(|name| !self.env.iter().any(|set| set.0 == *name))
     }
 
+    /// The same program with the paths of its input and its output as two further arguments. What it
+    /// prints goes to its stderr.
+    pub fn with_pipes_as_arguments(&self) -> Self {
+        let shell =
+            ["/bin/sh", "-c", r#"exec "$@" 3<&0 4>&1 </dev/null >&2"#, "sh"].map(String::from);
+        let command =
+            [&shell[..], &self.command, &["/dev/fd/3".into(), "/dev/fd/4".into()]].concat();
+        Self { command, script: None, ..self.clone() }
+    }
+
     /// Whether, when confined, it can write only in a fresh folder and to devices.
     pub fn writes_nothing_lasting(&self) -> bool {
         self.folder.is_none()

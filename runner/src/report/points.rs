@@ -1,6 +1,6 @@
 //! A solver's points, by group and in all, and whether they could still change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Summary;
 use crate::model::{Grade, Grades, Group, ScoreTree, Verdict, scoring};
@@ -43,29 +43,38 @@ impl<'a> Scored<'a> {
     pub fn new(
         grades: &Grades,
         scoring: &'a ScoreTree,
-        listed: &BTreeSet<usize>,
+        leaves: &BTreeSet<usize>,
         judged: impl Iterator<Item = (usize, bool)>,
         was_stopped: bool,
     ) -> Self {
-        let (mut groups, mut is_provisional, mut has_any) =
-            (Vec::new(), grades.fault.is_some(), false);
+        let (mut is_provisional, mut has_any, mut played_leaves) =
+            (grades.fault.is_some(), false, 0);
+        let mut shown = BTreeMap::new();
         for (position, is_whole) in judged {
-            let (earned, Group { name, points, .. }) =
-                (grades.of(position).map(|it| it.score), &scoring[position]);
-            let is_open = !(is_whole || (was_stopped && earned.unwrap_or(0.0) == 0.0));
-            let points = Points {
-                earned,
-                most: scoring::rounded(*points),
-                is_provisional: is_open,
-                is_mean: false,
-            };
-            groups.extend(listed.contains(&position).then_some((&**name, points)));
+            let has_nothing = grades.of(position).is_none_or(|grade| grade.score == 0.0);
+            let is_open = !(is_whole || (was_stopped && has_nothing));
+            if leaves.contains(&position) {
+                *shown.entry(scoring.shown_as(position)).or_default() |= is_open;
+                played_leaves += 1;
+            }
             (is_provisional, has_any) = (is_provisional || is_open, true);
         }
+        let groups = Vec::from_iter(shown.into_iter().map(|(position, is_provisional)| {
+            let (earned, group) = (grades.of(position).map(|it| it.score), &scoring[position]);
+            (
+                &*group.name,
+                Points {
+                    earned,
+                    most: scoring::rounded(group.points),
+                    is_provisional,
+                    is_mean: false,
+                },
+            )
+        }));
         let Some(Group { rule, points, .. }) = scoring.root().filter(|_| has_any) else {
             return Self { groups, total: None, merit: 0.0 };
         };
-        is_provisional |= !rule.independent && groups.len() < listed.len();
+        is_provisional |= !rule.independent && played_leaves < leaves.len();
         let most = if rule.independent {
             scoring::sum(groups.iter().map(|it| it.1.most))
         } else {

@@ -125,10 +125,10 @@ impl Results {
     pub fn standings(&self, grades: &[Grades], baseline: Option<usize>) -> Standings<'_> {
         let has_scores = self.heading.scoring.root().is_some()
             || self.tracks.iter().any(|it| it.summary.has_own_scores);
-        let listed = self.heading.scoring.listed();
+        let leaves = self.heading.scoring.leaves();
         let by_mean = has_scores && self.scope.group_sizes.is_empty();
         let mut rows: Vec<_> = (0..self.tracks.len())
-            .map(|solver| self.standing(solver, &grades[solver], &listed, by_mean))
+            .map(|solver| self.standing(solver, &grades[solver], &leaves, by_mean))
             .collect();
         let rule = self.heading.scoring.root().map(|root| &root.rule);
         let raises = rule.is_some_and(|rule| rule.is_objective && !rule.minimises);
@@ -202,7 +202,7 @@ impl Results {
         &self,
         position: usize,
         grades: &Grades,
-        listed: &BTreeSet<usize>,
+        leaves: &BTreeSet<usize>,
         by_mean: bool,
     ) -> Standing<'_> {
         let (name, track) = (&self.scope.solvers[position], &self.tracks[position]);
@@ -220,7 +220,7 @@ impl Results {
             Some((index, track.in_groups.get(&index) >= Some(size) || stopped_in == Some(index)))
         });
         let Scored { groups, total: score, merit } = match (by_mean, stop) {
-            (false, _) => Scored::new(grades, scoring, listed, judged, stop.is_some()),
+            (false, _) => Scored::new(grades, scoring, leaves, judged, stop.is_some()),
             (true, Some(_)) => Scored::mean(summary, scoring, self.scope.cases, false),
             (true, None) => Scored::mean(
                 summary,

@@ -2,7 +2,9 @@
 
 mod debugging;
 mod generators;
+mod graders;
 mod judges;
+mod managers;
 mod manifests;
 mod shrinking;
 #[path = "../support/mod.rs"]

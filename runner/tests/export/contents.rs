@@ -56,25 +56,27 @@ fn each_submission_goes_where_its_format_expects_it() {
     let mine = "accepted/my_sol/halve.h accepted/my_sol/my_sol.c";
     assert_eq!(
         exported("legacy"),
-        format!(
-            "accepted/halve.c {mine} partially_accepted/one.c partially_accepted/random.c \
-             partially_accepted/scan.c run_time_error/abort.c"
-        )
+        format!("{mine} partially_accepted/one.c run_time_error/abort.c")
     );
     assert_eq!(desk.read("pkg/submissions/accepted/my_sol/my_sol.c"), "#include \"halve.h\"\n");
     assert_eq!(
-        exported("2025-09"),
-        format!(
-            "accepted/halve.c {mine} accepted/random.c rejected/scan.c run_time_error/abort.c \
-             submissions.yaml wrong_answer/one.c"
-        )
-    );
-    assert!(desk.read("pkg/problem.yaml").contains("code:"));
-    assert_eq!(
-        exported("legacy --pass-fail --no-strategies"),
+        exported("legacy --pass-fail"),
         format!("{mine} run_time_error/abort.c wrong_answer/one.c")
     );
     assert!(!desk.read("pkg/problem.yaml").contains("code:"));
+
+    // With no accepted program of its own, it needs the strategies however large they are.
+    fs::remove_dir_all(desk.path("guess/submissions/AC")).unwrap();
+    assert_eq!(
+        exported("legacy"),
+        "accepted/halve.c partially_accepted/one.c partially_accepted/random.c partially_accepted/scan.c run_time_error/abort.c"
+    );
+    assert_eq!(
+        exported("2025-09"),
+        "accepted/halve.c accepted/random.c rejected/scan.c run_time_error/abort.c submissions.yaml wrong_answer/one.c"
+    );
+    assert!(desk.read("pkg/problem.yaml").contains("code:"));
+    assert_eq!(exported("2025-09 --no-strategies"), "run_time_error/abort.c wrong_answer/one.c");
 }
 
 #[test]

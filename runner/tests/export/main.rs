@@ -4,6 +4,7 @@
 
 mod contents;
 mod destination;
+mod jury;
 mod peers;
 mod playback;
 mod programs;

@@ -1,11 +1,12 @@
 //! The field's own tools accept the packages.
 
+use super::desk_with_guess;
 use super::support::{Desk, Ran, installed};
-use super::{HALVE_IN_C, desk_with_guess};
 
 fn desk_with_submissions() -> Desk {
     let desk = desk_with_guess();
-    desk.write("guess/submissions/accepted/halve.c", HALVE_IN_C);
+    desk.write("guess/statement.de.md", "# Rate mal\n\nFinde \\(x\\).");
+    desk.write("guess/statement.md", "Find $x$.");
     desk.write("guess/submissions/wa/silent.c", "int main(void) { return 0; }");
     desk
 }

@@ -52,7 +52,7 @@ fn odd_solvers_get_their_verdicts_through_a_package() {
         OLE/endless_spaces.c RTE/answer_then_exit3.c RTE/half_query_crash.c TLE/answer_then_spin.c \
         WA/endless_token.c WA/invalid_then_abort.c WA/query_flood.c WA/trailing_output.py";
     let desk = Desk::new();
-    desk.run("export lcs --format 2025-09 --no-strategies --out lcs").exits(0);
+    desk.run("export lcs --format 2025-09 --no-strategies --no-testing-tool --out lcs").exits(0);
     let mut play = desk.command("play ./lcs --case sample/1 --json");
     let ran = Ran::of(play.args(solvers.split(' ').map(|name| fixture("zoo").join(name))));
     let folders: Vec<_> = solvers.split(' ').map(|name| name.split('/').next().unwrap()).collect();

@@ -1,6 +1,8 @@
 //! Packages and lone interactors. In most of these problems, the solver must double a number.
 
 mod checking;
+mod corners;
+mod hydro;
 mod icpc;
 mod joined;
 mod lone;
@@ -15,8 +17,7 @@ mod verdicts;
 use serde_json::Value;
 use support::{Desk, Ran};
 
-const MODERN: &str =
-    "problem_format_version: 2025-09\ntype: interactive\nlimits: {time_limit: 1}\n";
+const MODERN: &str = "problem_format_version: 2025-09\ntype: interactive\nallow_file_writing: true\nlimits: {time_limit: 1}\n";
 
 /// It judges by the Kattis convention, and does not wait for the solver's end.
 const KATTIS: &str = r#"read n < "$1"; echo "$n"

@@ -77,7 +77,7 @@ fn a_zip_that_leads_out_or_is_too_large_is_refused() {
     refused(zip(&[("link", &outside), ("link/escaped", "x")]), "p.zip");
     assert!(!desk.path("escaped").exists());
     refused(b"not a zip".into(), "damaged");
-    refused(zip(&[("readme", "x")]), "holds no problem.yaml or problem.xml");
+    refused(zip(&[("readme", "x")]), "holds no problem.yaml, problem.xml");
 
     // Each entry of the central directory has its unpacked size at offset 24.
     let mut bytes = zip(&[("a", "x"), ("b", "x")]);

@@ -14,7 +14,7 @@ fn desk(interactor: &str) -> Desk {
 fn stress(desk: &Desk) -> Value {
     let ran = desk.run("stress p solver.sh --json").exits(1).says("no generator");
     let found = ran.lines("stress").remove(0);
-    assert_eq!(desk.replayed(&found), ["WA"]);
+    assert_eq!(desk.replayed(&found), ["WA"], "{found}");
     found
 }
 

@@ -97,7 +97,9 @@ pub fn statement(data: &[u8]) {
     let markdown = String::from_utf8_lossy(data);
     let latex = latex::from_markdown(&markdown, Some("Scoring"), &mut |_| Ok("a.png".into()));
     let latex = latex.unwrap();
-    if !markdown.contains('$') && !latex.contains("\\begin{verbatim}") {
+    if !["$", "\\(", "\\["].iter().any(|maths| markdown.contains(maths))
+        && !latex.contains("\\begin{verbatim}")
+    {
         let bare = ["\\\\", "\\{", "\\}", "\\%"].iter().fold(latex, |text, x| text.replace(x, ""));
         assert_eq!(bare.matches('{').count(), bare.matches('}').count(), "{bare}");
         assert_eq!(bare.matches("\\begin{").count(), bare.matches("\\end{").count(), "{bare}");

@@ -25,7 +25,7 @@ fn a_solver_is_run_twice_and_remembers_nothing_here_or_in_an_export() {
         .exits(2)
         .says("cannot hold several passes");
     run(&desk, "export @/courier --format 2025-09 --pass-fail --out courier").exits(0);
-    run(&desk, "check ./courier").exits(0).says("3 programs given the expected verdict");
+    run(&desk, "check ./courier").exits(0).says("2 programs given the expected verdict");
     if installed("bt") {
         Ran::of(&mut desk.shell("cd courier && bt run -B -G -S")).exits(0).says("digits.c");
     }
@@ -95,8 +95,12 @@ fn an_objective_ranks_by_shares_of_the_best_and_noise_replays() {
         (total - all[1..6].iter().sum::<f64>() - all[6..].iter().sum::<f64>() / 5.0).abs() < 1e-6
     );
     run(&desk, "export @/darts --format legacy --out darts").exits(0);
-    let exported = run(&desk, "play ./darts darts/submissions/accepted/glance.c --json");
-    assert!((exported.lines("summary")[0]["score"].as_f64().unwrap() - total).abs() < 1e-3);
+    let [own, exported] = ["@/darts", "./darts"].map(|problem| {
+        let played =
+            run(&desk, &format!("play {problem} darts/submissions/accepted/middle.c --json"));
+        played.lines("summary")[0]["score"].as_f64().unwrap()
+    });
+    assert!(own > 0.0 && (exported - own).abs() < 1e-3, "{own} {exported}");
     run(&desk, "export @/darts --format 2025-09 --out other")
         .exits(2)
         .says("an objective to lower");

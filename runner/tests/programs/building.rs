@@ -228,3 +228,18 @@ fn a_user_can_add_a_language() {
         .says("more.toml:2:1")
         .says("Did you mean `extensions`?");
 }
+
+#[test]
+fn what_is_built_is_played_while_the_rest_compiles() {
+    let desk = Desk::new();
+    let flag = desk.path("shared/played");
+    desk.write("shared/.keep", "");
+    desk.write("table.toml", "[shell]\ncompile = ['{tool}', '{main}', 'compiling']");
+    let play = format!("{PLAY} --languages table.toml --allow shared:rw --jobs 2");
+    desk.write("a.sh", format!("[ -n \"$1\" ] || {{ echo >{flag:?}; echo ! bbacba; }}"));
+    desk.run(&format!("{play} a.sh")).exits(0);
+    std::fs::remove_file(&flag).unwrap();
+    // It compiles only once the other has been played.
+    desk.write("b.sh", format!("for try in {{1..1000}}; do [ -e {flag:?} ] && exec echo ! bbacba; sleep 0.01; done; exit 1"));
+    assert_eq!(desk.run(&format!("{play} a.sh b.sh")).verdicts(), ["AC", "AC"]);
+}

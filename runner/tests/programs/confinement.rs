@@ -23,6 +23,27 @@ fn attempt(
     Ran::of(play.env("RUNNER_LANDLOCK_ABI", abi).env("A_SECRET", "1"))
 }
 
+/// The same from a copy of a warm interpreter, which the second match of a Python solver is.
+fn attempt_warm(
+    desk: &Desk,
+    options: &str,
+    abi: &str,
+    action: &str,
+    target: impl std::fmt::Display,
+) -> Ran {
+    desk.write("tests/1.in", "6 3\nbbacba\n");
+    let (trespass, target) = (TRESPASS.display().to_string(), format!("@{target}"));
+    let source = format!(
+        "import os\nif b'warm interpreter' in open('/proc/self/cmdline', 'rb').read():\n    os.execv({trespass:?}, ['trespass', {action:?}, {target:?}])"
+    );
+    desk.write("warm.py", source);
+    desk.write("second.in", "1 1\na\n");
+    let mut play = desk.command(&format!(
+        "play lcs --input tests --input second.in -j1 --json {options} warm.py --allow"
+    ));
+    Ran::of(play.arg(trespass).env("RUNNER_LANDLOCK_ABI", abi).env("A_SECRET", "1"))
+}
+
 #[track_caller]
 fn is_denied_only_when_confined(
     desk: &Desk,
@@ -32,6 +53,9 @@ fn is_denied_only_when_confined(
 ) {
     for abi in ABIS {
         attempt(desk, options, abi, action, &target).says("exited with code 8");
+        if installed("python3") {
+            attempt_warm(desk, options, abi, action, &target).says("exited with code 8");
+        }
     }
     attempt(desk, &format!("{options} --unconfined"), ABIS[0], action, &target)
         .says("exited with code 7");

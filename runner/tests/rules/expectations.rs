@@ -25,7 +25,7 @@ fn a_folder_wants_some_of_its_own_failures_and_no_other() {
     let folders: [(&str, &[Verdict]); 6] = [
         ("accepted", &[]),
         ("wrong_answer", &[Wa, Ole]),
-        ("time_limit_exceeded", &[Tle, Idle]),
+        ("time_limit_exceeded", &[Tle, Idle, Ole]),
         ("run_time_error", &[Rte, Mle, Ole]),
         ("rejected", &[Wa, Tle, Mle, Ole, Rte, Idle]),
         ("CE", &[Ce]),

@@ -22,9 +22,12 @@ struct Stamp {
 
 /// Which of a crate's libraries.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Edition {
+pub enum Edition {
     Whole,
-    WithoutStrategies,
+    /// With no strategy.
+    Handout,
+    /// With no strategy and no generator.
+    TestingTool,
 }
 
 /// The library of the crate in `source`, up to date.
@@ -49,12 +52,17 @@ pub(super) fn build(source: &Path, name: &str, edition: Edition) -> Result<PathB
     note!("building the plugin in {}", source.display());
     let started = SystemTime::now();
     // In a shared target directory, two plugins of one name would overwrite each other.
+    let [no_strategies, no_generators, stripped] = [
+        "--config=env.QUERENT_HANDOUT='1'",
+        "--config=env.QUERENT_TESTING_TOOL='1'",
+        "--config=profile.release.strip=true",
+    ];
     let (target, setting): (_, &[_]) = match edition {
         Edition::Whole => (root.join("target"), &[]),
-        Edition::WithoutStrategies => (
-            root.join("target/handout"),
-            &["--config", "env.QUERENT_HANDOUT='1'", "--config", "profile.release.strip=true"],
-        ),
+        Edition::Handout => (root.join("target/handout"), &[no_strategies, stripped]),
+        Edition::TestingTool => {
+            (root.join("target/testing-tool"), &[no_strategies, no_generators, stripped])
+        }
     };
     let flags =
         ["build", "--release", "--lib", "--quiet", "--message-format=json-render-diagnostics"];
@@ -122,7 +130,7 @@ fn touch_if_older(file: &Path, library: &Path) -> Result<(), files::FileError> {
 }
 
 /// The source files in cargo's dep-info file, a Makefile rule in which `\ ` is a space.
-fn sources(library: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn sources(library: &Path) -> Result<Vec<PathBuf>> {
     let rule =
         files::read_text(&library.with_extension("d"), files::MAX_TEXT_MIB)?.replace("\\ ", "\0");
     Ok(rule.trim_end().split(' ').skip(1).map(|path| path.replace('\0', " ").into()).collect())

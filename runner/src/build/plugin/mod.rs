@@ -5,11 +5,11 @@ mod loader;
 
 use std::borrow::Cow;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use cargo::upsets_workspace;
+pub use cargo::{Edition, upsets_workspace};
 
 use crate::Result;
 use crate::base::files::{At, FileError};
@@ -47,7 +47,7 @@ impl Location {
         let path = match Self::declared(folder, plugin) {
             None => return Ok(Self::Bundled { id: id.clone(), name }),
             Some(source) if source.join("Cargo.toml").is_file() => {
-                cargo::build(&source, &name, cargo::Edition::Whole)?
+                cargo::build(&source, &name, Edition::Whole)?
             }
             Some(library) => library.canonicalize().map_err(|error| {
                 format!(
@@ -60,16 +60,18 @@ impl Location {
         Ok(Self::Shared { path, name })
     }
 
-    /// Its library built with no strategy, if its crate is at hand.
-    pub fn without_strategies(problem: &Problem, plugin: &Plugin) -> Result<Option<Self>> {
-        let (source, name) = (
-            Self::declared(&problem.folder, plugin).filter(|it| it.join("Cargo.toml").is_file()),
-            plugin.crate_name(),
-        );
-        let path = source
-            .map(|source| cargo::build(&source, &name, cargo::Edition::WithoutStrategies))
-            .transpose()?;
-        Ok(path.map(|path| Self::Shared { path, name }))
+    /// The folder of its crate, if that is at hand.
+    pub fn crate_of(problem: &Problem, plugin: &Plugin) -> Option<PathBuf> {
+        Self::declared(&problem.folder, plugin).filter(|it| it.join("Cargo.toml").is_file())
+    }
+
+    pub fn of_crate(source: &Path, name: String, edition: Edition) -> Result<Self> {
+        Ok(Self::Shared { path: cargo::build(source, &name, edition)?, name })
+    }
+
+    /// The files that cargo has made it from.
+    pub fn made_from(&self) -> Result<Vec<PathBuf>> {
+        if let Self::Shared { path, .. } = self { cargo::sources(path) } else { Ok(Vec::new()) }
     }
 
     /// Loads it once more, with statics of its own.

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::Result;
 use crate::base::words::{spelt, word};
-use crate::formats::{self, Lone};
+use crate::formats::{self, Calling, Lone};
 use crate::model::{Convention, Param, Problem};
 use crate::run::Options;
 use crate::run::plan::Replay;
@@ -15,6 +15,7 @@ use crate::run::plan::sweep::Values;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Your own judge")]
+#[command(group = clap::ArgGroup::new("own_judge").args(["interactor", "graders"]).multiple(true))]
 pub struct InteractorArgs {
     /// Face this program, and name no PROBLEM. Its arguments may have {input}, and {solver} if it starts the solver itself. With -, you are the judge
     #[arg(long, value_name = "FILE")]
@@ -23,11 +24,20 @@ pub struct InteractorArgs {
     #[arg(long, value_name = "FILE")]
     validator: Option<String>,
     /// How it is called [default: what its source shows, or else plain]
-    #[arg(long, value_name = "NAME", requires = "interactor")]
+    #[arg(long, value_name = "NAME", requires = "own_judge")]
     convention: Option<Convention>,
-    /// A testlib checker, for what the interactor writes
-    #[arg(long, value_name = "FILE", requires = "interactor")]
+    /// A checker, for what a testlib interactor or a grader writes
+    #[arg(long, value_name = "FILE", requires = "own_judge")]
     checker: Option<PathBuf>,
+    /// Build each solver with this source or header, which calls its functions. With no interactor, the grader reads the input (repeatable)
+    #[arg(long = "grader", value_name = "FILE")]
+    graders: Vec<PathBuf>,
+    /// For a CMS manager: run this many processes of the solver [default: 1]
+    #[arg(long, value_name = "N", requires = "interactor")]
+    processes: Option<u32>,
+    /// For a CMS manager: give the solver its two pipes as arguments, not as stdin and stdout
+    #[arg(long, requires = "interactor")]
+    fifos: bool,
     /// A further argument for it (repeatable)
     #[arg(
         long = "interactor-arg",
@@ -61,7 +71,7 @@ impl Additions<'_> {
 }
 
 impl InteractorArgs {
-    /// With an interactor, what stands in the problem's place is moved to the solvers.
+    /// With a judge of one's own, what stands in the problem's place is moved to the solvers.
     pub fn open(
         &self,
         name: &mut Option<PathBuf>,
@@ -69,22 +79,38 @@ impl InteractorArgs {
         places: &[PathBuf],
         additions: &Additions,
     ) -> Result<Problem> {
-        let (convention, checker, args) =
-            (self.convention, self.checker.as_deref(), &self.interactor_args);
+        let Self { convention, processes, fifos, .. } = *self;
+        // Beside a grader, a path is never a problem: it may be the first of some strangers' folders.
+        let is_solver = |name: &mut PathBuf| {
+            self.interactor.is_some()
+                || (!self.graders.is_empty()
+                    && (name.exists() || name.to_string_lossy().contains(['.', '/'])))
+        };
+        solvers.splice(..0, name.take_if(is_solver));
         let has_inputs = additions.has_files || !additions.generators.is_empty();
-        let mut problem = match self.interactor.as_deref() {
-            None => {
-                formats::find_apart_from(name.as_deref().unwrap_or("".as_ref()), places, solvers)?
+        let mut problem = match (&*name, self.interactor.as_deref()) {
+            (Some(name), _) if convention.is_some() || self.checker.is_some() => {
+                bail!(
+                    "`{}` has its own judge\nLeave out --checker and --convention.",
+                    name.display()
+                )
             }
-            Some("-") if has_inputs => {
+            (Some(name), _) => formats::find_apart_from(name, places, solvers)?,
+            (_, Some("-")) if has_inputs => {
                 bail!("a person needs no input\nLeave out --input and --generator.")
             }
-            Some("-") => formats::person(),
-            Some(interactor) => {
-                Lone { interactor, convention, checker, args, has_inputs }.open()?
+            (_, Some("-")) => formats::person(),
+            (_, interactor) => Lone {
+                interactor,
+                calling: Calling { convention, processes, fifos },
+                checker: self.checker.as_deref(),
+                graders: &self.graders,
+                args: &self.interactor_args,
+                has_inputs,
             }
+            .open()?,
         };
-        solvers.splice(..0, name.take_if(|_| self.interactor.is_some()));
+        problem.set_graders(&self.graders)?;
         additions.add_to(&mut problem, self.validator.as_deref())?;
         Ok(problem)
     }
@@ -93,16 +119,15 @@ impl InteractorArgs {
     pub fn replay(&self, name: Option<&Path>, places: &[PathBuf], options: &Options) -> Replay {
         let problem =
             self.interactor.as_ref().map(|text| format!("--interactor={text}")).or(name.map(word));
-        Replay::new(
-            &problem.unwrap_or_default(),
-            places,
-            [options.arguments(), self.arguments()].concat(),
-        )
+        Replay::new(problem, places, [options.arguments(), self.arguments()].concat())
     }
 
     fn arguments(&self) -> Vec<String> {
         let convention = self.convention.and_then(|convention| convention.to_possible_value());
         let mut arguments = spelt("convention", convention.as_ref().map(|value| value.get_name()));
+        arguments.extend(self.graders.iter().flat_map(|path| spelt("grader", Some(word(path)))));
+        arguments.extend(spelt("processes", self.processes));
+        arguments.extend(self.fifos.then(|| "--fifos".into()));
         arguments.extend(spelt("validator", self.validator.as_ref()));
         arguments.extend(spelt("checker", self.checker.as_deref().map(word)));
         arguments

@@ -49,11 +49,11 @@ impl SolverArgs {
         Ok(names.into_iter().map(|name| Solver::strategy(name)).collect())
     }
 
-    pub fn selection(&self) -> Option<Selection<'_>> {
-        self.has_programs().then_some(Selection {
-            paths: &self.solver_paths,
-            command: &self.command,
-            only: &self.only,
+    pub fn selection(&self) -> Option<Selection> {
+        self.has_programs().then(|| Selection {
+            paths: self.solver_paths.clone(),
+            command: self.command.clone(),
+            only: self.only.clone(),
         })
     }
 }

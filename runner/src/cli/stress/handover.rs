@@ -1,12 +1,13 @@
 //! Handing over the input that a search ends with, and what got in its way.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::stress::report::Exhibit;
 use super::stress::{Found, Search, Space};
 use super::{Args, Prepared};
-use crate::base::files;
+use crate::base::files::{self, At};
 use crate::base::hash::digest;
 use crate::base::words::{count, word};
 use crate::build::Solver;
@@ -85,7 +86,16 @@ impl Handover<'_> {
     fn cache(&self, text: &str) -> Result<PathBuf> {
         let name = format!("{}-{}.in", self.prepared.problem.id, &digest([text.as_bytes()])[..10]);
         let path = cache::folder()?.join("stress").join(name);
-        files::write(&path, text)?;
+        // Another search may have found the same input, and a replay of that may be reading it now.
+        let folder = files::folder_of(&path);
+        std::fs::create_dir_all(folder).at("create", folder)?;
+        let mut fresh = tempfile::NamedTempFile::new_in(folder).at("write in", folder)?;
+        fresh.write_all(text.as_bytes()).at("write", &path)?;
+        if let Err(taken) = fresh.persist_noclobber(&path)
+            && std::fs::read(&path).at("read", &path)? != text.as_bytes()
+        {
+            taken.file.persist(&path).at("write", &path)?;
+        }
         Ok(path)
     }
 

@@ -35,7 +35,7 @@ Examples:
 Exit status: 1 if it found a failure, 0 if it did not, 2 if it could not judge.")]
 pub struct Args {
     /// A problem's id, or the path of its folder or package
-    #[arg(required_unless_present = "interactor")]
+    #[arg(required_unless_present = "own_judge")]
     problem: Option<PathBuf>,
     /// Search again whenever the solver, an input or a program of the judge's is saved
     #[arg(long)]
@@ -207,7 +207,7 @@ fn only_solver(strategies: Vec<Arc<Solver>>, roster: Roster) -> Result<Arc<Solve
         bail!("{name} cannot be played: {reason}");
     }
     match &[strategies, roster.solvers].concat()[..] {
-        [solver] => match &solver.kind {
+        [solver] => match solver.kind() {
             Kind::Uncompiled { message, .. } => {
                 bail!("{} does not compile (CE)\n{message}", solver.name)
             }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::yaml::Yaml;
-use super::{Kind, Version, entries, grading, programs};
+use super::{Kind, Version, grading};
 use crate::Result;
 use crate::base::files::{self, file_name};
-use crate::formats::package::{Package, case, tool, unsupported};
+use crate::formats::package::{self, Package, case, tool, unsupported};
+use crate::formats::yaml::Yaml;
 use crate::model::scoring::SAMPLE;
 use crate::model::{Input, Sample, Terms, Tool};
 
@@ -33,8 +33,8 @@ pub struct DataFolder {
 pub fn read(package: &mut Package, kind: &Kind) -> Result<()> {
     let folder = &package.root.folder;
     let validators = [
-        programs(&folder.join("input_validators"))?,
-        programs(&folder.join("input_format_validators"))?,
+        kind.version.programs(&folder.join("input_validators"))?,
+        kind.version.programs(&folder.join("input_format_validators"))?,
     ];
     for path in validators.concat() {
         let name = package.root.shown(&path).display().to_string();
@@ -89,7 +89,19 @@ fn group(
         true => file_name(entry),
         false => file_name(&entry.with_extension("")),
     };
-    let mut entries = entries(folder)?;
+    let mut entries = package::entries(folder)?;
+    for ignored in entries.extract_if(.., |entry| kind.version.ignores(entry)) {
+        let remark = || {
+            format!(
+                "{} is no part of the package, since the format forbids its name",
+                package.root.shown(&ignored).display()
+            )
+        };
+        package
+            .problem
+            .remarks
+            .extend((ignored.is_dir() || files::extension(&ignored) == "in").then(remark));
+    }
     entries.sort_by_cached_key(base_name);
     for entry in entries {
         let inner = Path::new(name).join(base_name(&entry)).display().to_string();
@@ -106,6 +118,13 @@ fn group(
             }
             (false, "in") if !name.is_empty() => {
                 let terms = Terms { is_invalid, ..terms(package, kind, &entry, &this.settings)? };
+                if !is_invalid && !entry.with_extension("ans").exists() {
+                    let lack = "it has no .ans file. Add one, even if it is empty";
+                    match kind.version {
+                        Version::Final => package.problem.flaws.push((inner.clone(), lack.into())),
+                        _ => package.problem.remarks.push(format!("{inner}: {lack}")),
+                    }
+                }
                 let cases =
                     if is_invalid { &mut package.problem.invalid } else { &mut package.cases };
                 this.tests.extend((!is_invalid).then_some(cases.len()));

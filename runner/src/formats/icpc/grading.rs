@@ -1,11 +1,11 @@
 //! The two ways in which the format scores: legacy graders, and the aggregation that replaced them.
 
 use super::data::{DataFolder, NEW_KEYS, OLD_KEYS};
-use super::yaml::{Yaml, text};
-use super::{Kind, Version, programs};
+use super::{Kind, Version};
 use crate::Result;
 use crate::base::names::Unknown;
 use crate::formats::package::{Package, texts};
+use crate::formats::yaml::{Yaml, text};
 use crate::model::scoring::SAMPLE;
 use crate::model::{Group, Overall, Rule, TestScore, Total};
 
@@ -17,7 +17,7 @@ pub fn apply(package: &mut Package, kind: &Kind, data: &DataFolder) -> Result<()
     };
     if is_graded {
         graded(package, kind, data)?;
-        return attach_grader(package);
+        return attach_grader(package, kind.version);
     }
     let secret =
         data.groups.iter().find(|group| group.name == "secret").ok_or("no secret tests")?;
@@ -114,6 +114,8 @@ fn graded(package: &mut Package, kind: &Kind, group: &DataFolder) -> Result<f64>
     let flags = settings.words("grader_flags")?.unwrap_or_default();
     let mut rule = Rule {
         verdict: Overall::WorstError,
+        // The format says that it is ignored, but problemtools passes it up.
+        keeps_score: !group.name.is_empty(),
         minimises: kind.minimises && group.name.is_empty(),
         stop_at_failure: settings
             .choice("on_reject", &[("break", true), ("continue", false)])?
@@ -170,9 +172,9 @@ fn obey(rule: &mut Rule, flag: &str) {
     }
 }
 
-fn attach_grader(package: &mut Package) -> Result<()> {
+fn attach_grader(package: &mut Package, version: Version) -> Result<()> {
     if package.groups.iter().any(|group| group.rule.grader_args.is_some()) {
-        let [grader] = &programs(&package.root.folder.join("graders"))?[..] else {
+        let [grader] = &version.programs(&package.root.folder.join("graders"))?[..] else {
             let given = package.root.given.display();
             bail!("{given}: `grading: custom` needs exactly one program in graders/");
         };

@@ -3,19 +3,21 @@
 mod data;
 mod grading;
 mod submissions;
-mod yaml;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::package::{self, Package, texts, tool, unsupported};
+use super::package::{self, Package, filled_in, tool, unsupported};
 use super::root::Root;
 use crate::Result;
 use crate::base::files::{self, file_name};
-use crate::model::{Amendments, Convention, Include, Jury, Limits, Passes, Timing, Tool};
-use yaml::{Yaml, text};
+use crate::formats::yaml::{Yaml, text};
+use crate::model::{
+    Amendments, Convention, Include, Jury, Limits, MEBIBYTES, Margins, Passes, SECONDS, Timing,
+    Tool,
+};
 
 pub const FILE: &str = "problem.yaml";
 const KEYS: &str = "problem_format_version type name uuid version credits author source source_url \
@@ -62,7 +64,7 @@ pub fn read(root: Root) -> Result<Package> {
     let name = yaml.keys.get("problem_format_version").map_or("legacy".into(), text);
     let version = match name.as_str() {
         "legacy" | "legacy-icpc" => Version::Legacy,
-        "2023-07-draft" | "2023-07" => Version::Draft,
+        "2023-07-draft" | "2023-07" | "draft" => Version::Draft,
         "2025-09" | "2025-09-draft" => Version::Final,
         other => return Err(unsupported(&yaml.file, format!("the format version `{other}`"))),
     };
@@ -75,7 +77,7 @@ pub fn read(root: Root) -> Result<Package> {
     let passes = given.positive("validation_passes")?.unwrap_or(2.0) as u32;
     let passes = Passes::UpTo(if has("multi-pass") { passes } else { 1 });
     let (mut jury, usual) =
-        (Jury::new(interactor(&root)?, Convention::Kattis, passes), Limits::of_jury());
+        (Jury::new(interactor(&root, version)?, Convention::Kattis, passes), Limits::of_jury());
     jury.protocol.is_interactive = has("interactive");
     let time = given
         .positive("time_limit")?
@@ -89,19 +91,33 @@ pub fn read(root: Root) -> Result<Package> {
     package.problem.validation.valid_codes = vec![42];
     package.problem.jury_limits.time = given.positive("validation_time")?.unwrap_or(usual.time);
     package.problem.jury_limits.memory = mebibytes("validation_memory")?.unwrap_or(usual.memory);
+    let multipliers = given.map("time_multipliers")?;
+    let margins = Margins {
+        above_accepted: multipliers.positive("ac_to_time_limit")?.unwrap_or(2.0),
+        below_too_slow: multipliers.positive("time_limit_to_tle")?.unwrap_or(1.5),
+    };
+    package.problem.margins = (version != Version::Legacy).then_some(margins);
     package.problem.timing = match (time, version) {
         (Some(_), _) => Timing::Given,
         (None, Version::Legacy) => {
             Timing::Derived { factor: given.positive("time_multiplier")?.unwrap_or(5.0), step: 1.0 }
         }
         (None, _) => Timing::Derived {
-            factor: given.map("time_multipliers")?.positive("ac_to_time_limit")?.unwrap_or(2.0),
+            factor: margins.above_accepted,
             step: given.positive("time_resolution")?.unwrap_or(1.0),
         },
     };
     let objective = yaml.map(if yaml.has("scoring") { "scoring" } else { "grading" })?;
     let minimises = objective.choice("objective", &[("min", true), ("max", false)])? == Some(true);
-    package.problem.amendments = amendments(&package.root, &yaml, mebibytes("code")?)?;
+    package.problem.amendments = Amendments {
+        code_kib: mebibytes("code")?,
+        compile_seconds: given
+            .positive("compilation_time")?
+            .map(|seconds| seconds.min(*SECONDS.end())),
+        compile_mib: mebibytes("compilation_memory")?.map(|mib| mib.min(*MEBIBYTES.end())),
+        forbids_writing: !yaml.get("allow_file_writing")?.unwrap_or(version != Version::Final),
+        ..amendments(&package.root, &yaml, version)?
+    };
     let kind =
         Kind { version, is_scored: has("scoring"), validator_scores: has("score"), minimises };
     data::read(&mut package, &kind)?;
@@ -140,33 +156,45 @@ fn traits(yaml: &Yaml) -> Result<Vec<String>> {
     Ok(traits)
 }
 
-/// The entries of a folder, less those that the format says to ignore.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut entries = package::entries(folder)?;
-    entries.retain(|entry| !file_name(entry).starts_with('-'));
-    Ok(entries)
+/// The endings of what lies beside programs, or is left there by editors and file managers.
+const NO_PROGRAMS: [&str; 14] =
+    ["", "h", "hpp", "md", "txt", "yaml", "jar", "pdf", "ini", "db", "bak", "orig", "swp", "pyc"];
+
+impl Version {
+    /// The tools for the older versions play a file with any name, so juries have such files.
+    fn ignores(self, path: &Path) -> bool {
+        file_name(path).starts_with('-') || (self == Self::Final && files::has_odd_name(path))
+    }
+
+    fn entries(self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let mut entries = package::entries(folder)?;
+        entries.retain(|entry| !self.ignores(entry));
+        Ok(entries)
+    }
+
+    /// Each file or folder in a folder that may be a program.
+    fn programs(self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let mut entries = self.entries(folder)?;
+        entries.retain(|entry| match (entry.is_dir(), files::extension(entry)) {
+            (true, _) => {
+                !["__pycache__", "__MACOSX"].iter().any(|clutter| entry.ends_with(clutter))
+                    && files::entries(entry).is_ok_and(|inner| !inner.is_empty())
+            }
+            (false, ending) => {
+                !NO_PROGRAMS.contains(&&*ending.to_lowercase()) && !ending.ends_with(['~', '#'])
+            }
+        });
+        Ok(entries)
+    }
 }
 
-/// Each file or folder in a folder that may be a program.
-fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut entries = entries(folder)?;
-    entries.retain(|entry| match entry.is_dir() {
-        true => {
-            !entry.ends_with("__pycache__")
-                && files::entries(entry).is_ok_and(|inner| !inner.is_empty())
-        }
-        false => !["", "h", "hpp", "md", "txt", "yaml", "jar"].contains(&files::extension(entry)),
-    });
-    Ok(entries)
-}
-
-fn interactor(root: &Root) -> Result<Tool> {
-    if !entries(&root.folder.join("static_validator"))?.is_empty() {
+fn interactor(root: &Root, version: Version) -> Result<Tool> {
+    if !version.entries(&root.folder.join("static_validator"))?.is_empty() {
         return Err(unsupported(&root.given, "a static validator"));
     }
     let (one, several) =
         (root.folder.join("output_validator"), root.folder.join("output_validators"));
-    Ok(tool(match (&programs(&one)?[..], &programs(&several)?[..]) {
+    Ok(tool(match (&version.programs(&one)?[..], &version.programs(&several)?[..]) {
         _ if tool(one.clone()).has_scripts => one,
         ([only], _) if only.is_dir() => only.clone(),
         ([_, ..], _) => one,
@@ -206,7 +234,7 @@ fn domjudge_time(root: &Root) -> Result<Option<f64>> {
     Ok(None)
 }
 
-fn amendments(root: &Root, yaml: &Yaml, code_kib: Option<u64>) -> Result<Amendments> {
+fn amendments(root: &Root, yaml: &Yaml, version: Version) -> Result<Amendments> {
     let mut constants = BTreeMap::new();
     for (name, value) in yaml.map("constants")?.keys {
         let variants = value
@@ -224,11 +252,17 @@ fn amendments(root: &Root, yaml: &Yaml, code_kib: Option<u64>) -> Result<Amendme
     };
     let languages = yaml.words("languages")?.filter(|codes| codes[..] != ["all"]);
     let languages = languages.map(|codes| codes.iter().map(|code| extension(code)).collect());
-    let mut amendments = Amendments { constants, languages, code_kib, ..Amendments::default() };
-    for folder in entries(&root.folder.join("include"))?.into_iter().filter(|entry| entry.is_dir())
+    let mut amendments = Amendments {
+        constants,
+        languages,
+        ignores_odd_names: version == Version::Final,
+        ..Amendments::default()
+    };
+    for folder in
+        version.entries(&root.folder.join("include"))?.into_iter().filter(|entry| entry.is_dir())
     {
         let language = Some(file_name(&folder)).filter(|name| name != "default");
-        let files = texts(&folder, &amendments)?;
+        let files = filled_in(&folder, &amendments)?;
         amendments.includes.push(Include { language: language.as_deref().map(extension), files });
     }
     amendments.includes.sort_by_key(|include| include.language.is_none());
@@ -237,8 +271,11 @@ fn amendments(root: &Root, yaml: &Yaml, code_kib: Option<u64>) -> Result<Amendme
 
 /// In English if it has that.
 fn statement(folder: &Path) -> Result<Option<PathBuf>> {
-    let all =
-        [entries(&folder.join("statement"))?, entries(&folder.join("problem_statement"))?].concat();
+    let all = [
+        package::entries(&folder.join("statement"))?,
+        package::entries(&folder.join("problem_statement"))?,
+    ]
+    .concat();
     let texts = all.into_iter().filter(|path| {
         path.is_file()
             && file_name(path).starts_with("problem.")

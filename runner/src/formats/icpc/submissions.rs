@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::yaml::{Yaml, text};
-use super::{LANGUAGES, Version, entries, programs};
+use super::{LANGUAGES, Version};
 use crate::Result;
 use crate::base::files::file_name;
 use crate::base::names::Unknown;
 use crate::formats::package::{Package, tool};
+use crate::formats::yaml::{Yaml, text};
 use crate::model::Verdict::{self, Ac, Tle};
 use crate::model::{
     Amendments, CRASHED, Expectation, FAILED, SLOW, Submission, WRONG, matches_within,
@@ -28,12 +28,22 @@ const FOLDERS: [&str; 7] = [
 /// In a source, this overrides the folder for DOMjudge and BAPCtools.
 const TAG: &str = "@EXPECTED_RESULTS@:";
 
+/// How a submission bears on the time limit.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    /// As its expected verdicts imply.
+    Usual,
+    None,
+    Lower,
+    Upper,
+}
+
 pub fn read(package: &Package, version: Version) -> Result<Vec<Submission>> {
     let folder = package.root.folder.join("submissions");
     let yaml = Yaml::read(&package.root, &folder.join("submissions.yaml"), &Amendments::default())?;
     let mut submissions = Vec::new();
-    for class in entries(&folder)?.iter().filter(|entry| entry.is_dir()) {
-        for path in programs(class)? {
+    for class in version.entries(&folder)?.iter().filter(|entry| entry.is_dir()) {
+        for path in version.programs(class)? {
             let class = file_name(class);
             let name = format!("{class}/{}", file_name(&path));
             let mut usual = match (tagged(package, &path), version) {
@@ -128,11 +138,24 @@ fn expectation(rules: &Yaml, usual: Expectation) -> Result<Expectation> {
         let sets = names.iter().map(|name| verdicts(name).ok_or_else(|| unknown(name)));
         Ok(Some(sets.collect::<Result<Vec<_>>>()?.concat()))
     };
-    let permitted = set("permitted")?;
-    let bounds_time = match rules.keys.get("use_for_time_limit").map(text).as_deref() {
-        Some("false" | "upper") => false,
-        Some("lower") => true,
-        _ => permitted.as_ref().map_or(usual.bounds_time, |permitted| !permitted.contains(&Tle)),
+    let (mut permitted, mut required) = (set("permitted")?, set("required")?);
+    let uses =
+        [("true", Use::Usual), ("false", Use::None), ("lower", Use::Lower), ("upper", Use::Upper)];
+    let used_for = rules.choice("use_for_time_limit", &uses)?.unwrap_or(Use::Usual);
+    match used_for {
+        Use::Lower => {
+            permitted =
+                permitted.or(usual.permitted.clone()).or(Some([&[Ac], WRONG, CRASHED].concat()))
+        }
+        Use::Upper => required = required.or(Some(SLOW.into())),
+        Use::Usual | Use::None => {}
+    }
+    let (bounds_time, is_far_too_slow) = match used_for {
+        Use::Usual => (
+            permitted.as_ref().map_or(usual.bounds_time, |permitted| !permitted.contains(&Tle)),
+            required.as_ref().map_or(usual.is_far_too_slow, |required| required == SLOW),
+        ),
+        other => (other == Use::Lower, other == Use::Upper),
     };
     let score = rules.words("score")?.map(|ends| {
         let ends: Option<Vec<f64>> = ends.iter().map(|end| end.parse().ok()).collect();
@@ -144,7 +167,8 @@ fn expectation(rules: &Yaml, usual: Expectation) -> Result<Expectation> {
     });
     Ok(Expectation {
         permitted: permitted.or(usual.permitted),
-        required: set("required")?.or(usual.required),
+        required: required.or(usual.required),
+        is_far_too_slow,
         score: score.transpose()?,
         message: rules.keys.get("message").map(text),
         bounds_time,

@@ -30,6 +30,7 @@ pub struct Manifest {
     pub limits: Limits,
     #[serde(default)]
     pub params: IndexMap<String, Param>,
+    #[serde(default)]
     pub oracles: IndexMap<String, Part>,
     #[serde(default)]
     pub strategies: IndexMap<String, String>,
@@ -48,6 +49,11 @@ pub struct Programs {
     pub checker: Option<String>,
     pub query_mark: Option<String>,
     pub passes: Option<u32>,
+    pub processes: Option<u32>,
+    #[serde(default)]
+    pub fifos: bool,
+    #[serde(default)]
+    pub graders: Vec<PathBuf>,
     pub time: Option<f64>,
     pub memory: Option<u64>,
 }

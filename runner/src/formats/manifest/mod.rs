@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 pub use keys::{FILE, Manifest, check_name};
 
+use super::own_jury::GRADER;
 use super::package;
 use crate::Result;
 use crate::base::files::{self, At};
@@ -37,6 +38,12 @@ impl Manifest {
         let (judge, generators, validation) =
             self.parts(folder.on_disk().unwrap_or("".as_ref())).map_err(in_manifest)?;
         let terms = Arc::new(self.terms());
+        let graders = Vec::from_iter(
+            self.programs
+                .graders
+                .iter()
+                .map(|path| folder.on_disk().unwrap_or("".as_ref()).join(path)),
+        );
         let mut problem = Problem {
             format: format!("manifest {}", self.format),
             secrets: folder.on_disk().map(PathBuf::from).into_iter().chain(files).collect(),
@@ -63,6 +70,10 @@ impl Manifest {
             is_strict: true,
             ..Problem::new(&self.id, folder, self.limits, judge)
         };
+        problem.set_graders(&graders)?;
+        if problem.oracles.is_empty() {
+            problem.oracles.insert(GRADER.into(), "The grader reads the input".into());
+        }
         if problem.groups.is_empty() {
             problem
                 .remarks
@@ -84,8 +95,9 @@ fn add_samples(problem: &mut Problem, inputs: Vec<PathBuf>) {
             true => problem.samples.push(Sample {
                 heading: "A dialogue on it".into(),
                 file,
-                dialogue_of: Some(name),
+                dialogue_of: Some(name).filter(|_| problem.judge.has_one_dialogue()),
             }),
+            false if !problem.judge.has_one_dialogue() => {}
             false => problem.remarks.push(format!("{shown} has no dialogue in {}", file.display())),
         }
     }

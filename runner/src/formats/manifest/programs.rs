@@ -7,10 +7,9 @@ use indexmap::IndexMap;
 use super::Manifest;
 use super::keys::Programs;
 use crate::Result;
-use crate::formats::{command, lone};
+use crate::formats::{Calling, command};
 use crate::model::{
-    Convention, Generator, Judge, Jury, Limits, Passes, Protocol, Terms, TestScore, Tool,
-    Validation,
+    Convention, Generator, Judge, Limits, Passes, Terms, TestScore, Tool, Validation,
 };
 
 type Parts = (Judge, IndexMap<String, Generator>, Validation<Tool>);
@@ -54,40 +53,36 @@ impl Manifest {
             Validation { validators: validators.collect::<Result<_>>()?, ..Validation::default() };
         let judge = match &self.plugin {
             Some(plugin) => Judge::Plugin(plugin.clone()),
-            None => Judge::Programs(self.jury(folder)?.into()),
+            None => self.judge(folder)?,
         };
         Ok((judge, generators, validation))
     }
 
-    fn jury(&self, folder: &Path) -> Result<Jury<Tool>> {
-        let Programs { convention, checker, passes, .. } = &self.programs;
+    fn judge(&self, folder: &Path) -> Result<Judge> {
+        let Programs { convention, processes, fifos, passes, .. } = self.programs;
         let commands =
             self.oracles.iter().filter_map(|(name, part)| Some((name, part.program.as_ref()?)));
         let interactors =
             commands.map(|(name, text)| Ok((name.clone(), command::interactor(text, folder)?)));
-        let interactors: IndexMap<_, _> = interactors.collect::<Result<_>>()?;
-        let (first, source) = (&interactors[0], lone::source_of(&interactors[0])?);
-        let convention = convention.map_or_else(|| lone::convention_of(first, &source, &[]), Ok);
-        let convention = convention.map_err(|error| {
+        let checker =
+            self.programs.checker.as_ref().map(|text| command::parse(text, folder)).transpose()?;
+        let judge = Calling { convention, processes, fifos }.judge(
+            interactors.collect::<Result<_>>()?,
+            checker,
+            &[],
+        );
+        let mut judge = judge.map_err(|error| {
             error.to_string().replace("--convention", "`convention` in [programs]:")
         })?;
-        let passes = match (convention, passes.unwrap_or(1)) {
-            (Convention::Kattis, most) | (_, most @ 1) => Passes::UpTo(most),
-            (Convention::Testlib, 2) => Passes::Twice { interactive: true },
-            _ => bail!("`passes` needs the kattis convention, or testlib's with 2"),
-        };
-        if checker.is_some() && convention != Convention::Testlib {
-            bail!("only a testlib interactor has a checker\nLeave `checker` out.");
+        if let Judge::Programs(jury) = &mut judge {
+            jury.protocol.passes = match (jury.protocol.convention, passes.unwrap_or(1)) {
+                (Convention::Kattis, most) | (_, most @ 1) => Passes::UpTo(most),
+                (Convention::Testlib, 2) if jury.protocol.is_interactive => {
+                    Passes::Twice { interactive: true }
+                }
+                _ => bail!("`passes` needs the kattis convention, or testlib's with 2"),
+            };
         }
-        let protocol = Protocol {
-            convention,
-            passes,
-            counts_queries: true,
-            is_interactive: true,
-
-            rejects_by_traceback: lone::rejects_by_traceback(first, &source),
-        };
-        let checker = checker.as_ref().map(|text| command::parse(text, folder)).transpose()?;
-        Ok(Jury { interactors, checker, protocol })
+        Ok(judge)
     }
 }

@@ -51,7 +51,12 @@ pub(super) fn read(manifest: &Manifest, folder: &Folder, samples: &[PathBuf]) ->
         manifest.groups.iter().map(|group| (&*group.name, Arc::new(own(group)))).collect();
     let case = |(name, input): (String, Input)| {
         let terms = name.split_once('/').and_then(|(group, _)| own.get(group)).unwrap_or(&terms);
-        Case { test: Test::new(input, terms), name, in_suite: true }
+        let test = Test::new(input, terms);
+        Case {
+            test: if manifest.oracles.is_empty() { test.with_answer_beside(false) } else { test },
+            name,
+            in_suite: true,
+        }
     };
     Ok(inputs.into_iter().map(case).collect())
 }

@@ -59,7 +59,13 @@ fn check(manifest: &Manifest) -> Checked {
         let holds = (param.min..=param.max).contains(&param.default_value());
         require(holds, &["params", name], message)?;
     }
-    require(!oracles.is_empty(), &["oracles"], "[oracles] must name at least one")?;
+    let has_grader = plugin.is_none() && !manifest.programs.graders.is_empty();
+    require(has_grader || !oracles.is_empty(), &["oracles"], "[oracles] must name at least one")?;
+    require(
+        !oracles.is_empty() || manifest.programs.checker.is_some() || generators.is_empty(),
+        &["generators"],
+        "a generated input has no answer file, so this needs a `checker` in [programs]",
+    )?;
     for (table, has_empty_name) in [
         ("oracles", oracles.contains_key("")),
         ("strategies", strategies.contains_key("")),
@@ -108,9 +114,12 @@ fn check_programs(manifest: &Manifest) -> Checked {
     }
     let message = "only a plugin has strategies. Put a solution in submissions/accepted/";
     require(plugin.is_some() || strategies.is_empty(), &["strategies"], message)?;
-    let Programs { convention, checker, query_mark, passes, .. } = programs;
-    let is_for_interactors =
-        convention.is_some() || checker.is_some() || query_mark.is_some() || passes.is_some();
+    let Programs { convention, checker, query_mark, passes, processes, fifos, .. } = programs;
+    let is_for_interactors = convention.is_some()
+        || checker.is_some()
+        || query_mark.is_some()
+        || passes.or(*processes).is_some()
+        || *fifos;
     require(
         plugin.is_none() || !is_for_interactors,
         &["programs"],

@@ -5,7 +5,7 @@ mod xml;
 
 use std::path::PathBuf;
 
-use super::package::{Package, texts, unsupported};
+use super::package::{Package, filled_in, unsupported};
 use super::root::Root;
 use crate::Result;
 use crate::base::files::{self, entries, file_name};
@@ -123,7 +123,7 @@ fn amendments(problem: Element) -> Result<Amendments> {
         } else if !path.is_file() {
             return Err(problem.root.missing(&path));
         }
-        let files = texts(&path, &amendments)?;
+        let files = filled_in(&path, &amendments)?;
         for kind in resource.attribute("for-types").split(';') {
             let language = Some(match xml::language(kind.trim()) {
                 "python" | "pypy" => "py".into(),

@@ -1,5 +1,7 @@
 //! How an interactor is called, and what it means by the way that it ends.
 
+use std::collections::BTreeSet;
+
 use querent_core::host::{Outcome, Status};
 use querent_core::text::excerpt;
 
@@ -35,7 +37,8 @@ pub(super) struct Ruling {
 }
 
 impl Convention {
-    /// A program's `own` stand in place of the convention's if they have placeholders, and else follow them.
+    /// For any of the jury's programs but a manager. Its `own` stand in place of the convention's if
+    /// they have placeholders, and else follow them.
     pub(super) fn arguments(
         self,
         own: &[String],
@@ -59,18 +62,22 @@ impl Convention {
         let paths = match self {
             Self::Testlib => vec![folder.input(), folder.output(), folder.answer()],
             Self::Kattis => vec![folder.input(), folder.answer(), folder.feedback("")],
+            Self::Cms => vec![folder.input(), folder.answer(), folder.output()],
             Self::Plain if test.input == Input::Absent => Vec::new(),
             Self::Plain => vec![folder.input()],
         };
         paths.iter().map(words::word).chain(own.to_vec()).collect()
     }
 
-    /// The error is the program's own failure, worded to follow its name.
+    /// The message keeps any of the `phrases` that it has. The error is the program's own failure, worded
+    /// to follow its name.
     pub(super) fn ruling(
         self,
         ending: &Ending,
         caps: Caps,
         folder: &MatchFolder,
+        worth: TestScore,
+        phrases: &[String],
     ) -> Result<Ruling, String> {
         let stderr = ending.stderr.trim();
         let feedback = |name| match self {
@@ -84,20 +91,36 @@ impl Convention {
                 [Some(what.into()), said.clone(), feedback("judgeerror.txt"), Some(stderr.into())];
             let lines =
                 all.iter().flatten().map(|text| text.trim()).filter(|text| !text.is_empty());
-            lines.map(shorten).collect::<Vec<_>>().join("\n")
+            lines.map(|text| shorten(text, &[])).collect::<Vec<_>>().join("\n")
         };
         let (Exit::Code(code), None, None) = (ending.exit, ending.breach, ending.trouble) else {
             return Err(failure(&mishap(ending, caps)));
         };
         let line = |start| stderr.lines().rev().find_map(|line| line.strip_prefix(start));
 
+        let foreign = foreign_share(worth, code, stderr);
         let (accepted, points) = match (self, code) {
             _ if has_crashed(ending) => return Err(failure("crashed")),
+            (Self::Testlib, _) if foreign.is_some() => (
+                foreign > Some(0.0),
+                foreign.filter(|&share| share > 0.0).map(|share| share.to_string()),
+            ),
             // Its exit code may be any, that of success too.
             (Self::Testlib, _) if line("partially correct (").is_some() => {
                 return Err(failure(
                     "used _pc(), which each judge scores differently; use quitp()",
                 ));
+            }
+            (Self::Cms, 0) => {
+                let printed = folder.read_text(&folder.printed()).unwrap_or_default();
+                match printed.lines().next().unwrap_or_default().trim() {
+                    "" => return Err(failure("printed no outcome")),
+                    outcome if outcome.parse() == Ok(0.0) => (false, None),
+                    outcome if outcome.starts_with('-') => {
+                        return Err(failure(&format!("gave a score of {outcome}")));
+                    }
+                    outcome => (true, Some(outcome.into())),
+                }
             }
             (Self::Kattis, 42) => (true, feedback("score.txt")),
             (Self::Kattis, 43) => (false, feedback("score.txt")),
@@ -123,7 +146,10 @@ impl Convention {
             accepted,
             points: number(points)?,
             share: number(feedback("score_multiplier.txt"))?,
-            message: shorten(said.as_deref().unwrap_or(stderr)),
+            message: match self {
+                Self::Cms => shorten(&for_contestants(stderr), phrases),
+                _ => shorten(said.as_deref().unwrap_or(stderr), phrases),
+            },
         })
     }
 }
@@ -136,19 +162,57 @@ pub(super) fn is_rejection(line: &str) -> bool {
         .any(|sign| start.starts_with(sign))
 }
 
-/// The start and the end of a long text: a verdict may be at either.
-fn shorten(text: &str) -> String {
+/// The share of a test's score that a testlib interactor gives, on a judge that has its own way to read that.
+fn foreign_share(worth: TestScore, code: i32, stderr: &str) -> Option<f64> {
+    let number_after = |mark: &str| {
+        stderr.split(mark).skip(1).find_map(|rest| {
+            let digits =
+                rest.split(|letter: char| !letter.is_ascii_digit() && letter != '.').next()?;
+            // A full stop may follow it.
+            digits.splitn(3, '.').take(2).collect::<Vec<_>>().join(".").parse::<f64>().ok()
+        })
+    };
+    match worth {
+        TestScore::Ratio(_) if code == 7 => number_after("Ratio: ").or(Some(0.0)),
+        TestScore::Ratio(_) if code != 3 => number_after("Ratio: "),
+        TestScore::Percent(_) => {
+            let mark = ["points ", "partially correct ("]
+                .into_iter()
+                .find(|mark| stderr.starts_with(mark))?;
+            number_after(mark).map(|points| if points > 1.0 { points / 100.0 } else { points })
+        }
+        _ => None,
+    }
+}
+
+/// A CMS program's stderr, with the stock texts filled in and without its lines for admins.
+fn for_contestants(stderr: &str) -> String {
+    let lines = stderr.lines().filter(|line| !line.starts_with("ADMIN_MESSAGE:"));
+    let spelt = lines.map(|line| match line.trim() {
+        "translate:success" => "Output is correct",
+        "translate:partial" => "Output is partially correct",
+        "translate:wrong" => "Output isn't correct",
+        _ => line,
+    });
+    spelt.collect::<Vec<_>>().join("\n")
+}
+
+/// The start and the end of a long text, since a verdict may be at either, and any `phrases` in it.
+fn shorten(text: &str, phrases: &[String]) -> String {
     if text.len() <= MESSAGE_BYTES {
         return text.into();
     }
     let (head, rest) = text.as_bytes().split_at(MESSAGE_BYTES / 2);
     let tail = &rest[rest.len() - MESSAGE_BYTES / 2..];
-    String::from_utf8_lossy(&[head, b"\n...\n", tail].concat()).into()
+    let found: BTreeSet<_> =
+        phrases.iter().filter(|&phrase| text.contains(phrase)).map(String::as_bytes).collect();
+    let parts = Vec::from_iter([head].into_iter().chain(found).chain([tail]));
+    String::from_utf8_lossy(&parts.join(&b"\n...\n"[..])).into()
 }
 
 impl Ruling {
     pub fn rejection(message: &str) -> Self {
-        Self { accepted: false, message: shorten(message), points: None, share: None }
+        Self { accepted: false, message: shorten(message, &[]), points: None, share: None }
     }
 
     /// Many tools exit with 0 whatever happened. AtCoder's give 0 points to what they reject.
@@ -184,6 +248,8 @@ impl Ruling {
         let score = match (worth, self.points, self.share) {
             (TestScore::One, ..) | (TestScore::Unscored, None, None) => 1.0,
             (TestScore::Unscored, ..) => bail!("gave a score in a pass-fail group"),
+            (TestScore::Ratio(full), share, _) => full * share.unwrap_or(1.0),
+            (TestScore::Percent(full), share, _) => (full * share.unwrap_or(1.0)).floor(),
             (_, Some(_), Some(_)) => bail!("gave both a score and a multiplier"),
             (_, _, Some(share)) if !(0.0..=1.0).contains(&share) => {
                 bail!("gave a multiplier of {share}, which is not from 0 to 1");

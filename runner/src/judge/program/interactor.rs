@@ -1,5 +1,6 @@
 //! Starting the interactor, relaying to it, and hearing how it ended.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::time::Duration;
 
@@ -7,10 +8,11 @@ use super::convention::{Ruling, TRACEBACK, has_crashed, is_rejection};
 use super::{Exit, Keeper, Match, Players, ProgramBackend, Protocol, Wiring, memory_file};
 use crate::Result;
 use crate::base::files;
+use crate::base::words::word;
 use crate::judge::helpers::contents;
 use crate::judge::listener::{Hearing, Listener};
 use crate::model::{Convention, Test, placeholders};
-use crate::process::{Conduct, Ends, Launch, Player, Relay, Session, Stall, Stub};
+use crate::process::{Conduct, Ends, Fifos, Launch, Player, Relay, Session, Stall, Stub};
 
 /// The most that an interactor may send in one pass.
 pub(super) const OUTPUT_MIB: u64 = 256;
@@ -31,16 +33,19 @@ impl ProgramBackend<'_> {
         placeholders(&self.interactor.args).any(|name| name == "solver")
     }
 
-    /// Starts the solver and the interactor, and gives the solver back when the interactor has ended.
+    /// Starts the solver and the interactor. When the interactor has ended, gives back the solver's
+    /// processes, first the one that died first.
     pub(super) fn converse(
         &mut self,
         game: &mut Match,
         launch: Option<&Launch>,
         listener: &mut Listener,
-    ) -> Result<(Player, Parting)> {
+    ) -> Result<(Vec<Player>, Parting)> {
         let counts = self.protocol.counts_queries;
         let printed = self.starts_solver().then(|| memory_file(b"")).transpose()?;
-        let (solvers, judge) = match (game.wiring, &printed) {
+        let mut fifos = Vec::new();
+        let (mut solvers_ends, judge) = match (game.wiring, &printed) {
+            _ if self.protocol.has_manager() => (None, self.start_manager(game, &mut fifos)?),
             (_, Some(printed)) => (None, self.start_tool(game, printed)?),
             (Wiring::Relayed, _) => (None, self.start_interactor(game, Ends::to_interactor()?)?),
             (Wiring::Joined, _) => {
@@ -48,14 +53,20 @@ impl ProgramBackend<'_> {
                 (Some(solvers), self.start_interactor(game, judges)?)
             }
         };
-        let (mut judge, mut solver) =
-            (Player::Program(judge.into()), game.players.start(launch, solvers)?);
-        let Players { starter, minutes, .. } = &mut *game.players;
-        let relay = Relay::new(&mut solver, &mut judge, &mut starter.placement);
-        match game.wiring {
-            Wiring::Joined => relay.watch(counts, &mut Hearing(listener, minutes))?,
-            Wiring::Relayed => relay.run(&mut Hearing(listener, minutes))?,
+        let (mut judge, mut processes) = (Player::Program(judge.into()), Vec::new());
+        for number in 0..self.protocol.processes {
+            let launch = launch.map(|launch| self.process_launch(launch, number));
+            processes.push(game.players.start(launch.as_deref(), solvers_ends.take())?);
         }
+        let Players { starter, minutes, .. } = &mut *game.players;
+        let (first, others) = processes.split_first_mut().ok_or("the solver has no process")?;
+        let relay =
+            Relay::new(first, &mut judge, &mut starter.placement).with_others(others, fifos);
+        let first_dead = match game.wiring {
+            Wiring::Joined => relay.watch(counts, &mut Hearing(listener, minutes)).map(|()| 0)?,
+            Wiring::Relayed => relay.run(&mut Hearing(listener, minutes))?,
+        };
+        processes[..=first_dead].rotate_right(1);
         let saw_end = judge.pipes().is_closing();
         let Player::Program(judge) = judge else { unreachable!("it was made so above") };
         listener.finish(minutes, judge.unread());
@@ -75,7 +86,7 @@ impl ProgramBackend<'_> {
                 .stderr
                 .insert_str(0, &telling.map(|line| format!("{line}\n")).unwrap_or_default());
         }
-        Ok((solver, self.parting(conduct, listener.last_line(), saw_end)))
+        Ok((processes, self.parting(conduct, game.test, listener.last_line(), saw_end)))
     }
 
     /// A running total that covers all the bytes that interactors have exchanged unseen.
@@ -91,9 +102,46 @@ impl ProgramBackend<'_> {
     }
 
     pub(super) fn interactor_launch(&self, test: &Test) -> Launch {
-        let args = self.protocol.convention.arguments(&self.interactor.args, &self.folder, test);
+        let own = &self.interactor.args;
+        let args = match self.protocol.has_manager() {
+            true => (0..self.protocol.processes)
+                .flat_map(|process| self.folder.fifos(process))
+                .map(word)
+                .chain(own.clone())
+                .collect(),
+            false => self.protocol.convention.arguments(own, &self.folder, test),
+        };
         self.folder
             .launch(&self.interactor.launch, [args, test.terms.interactor_args.clone()].concat())
+    }
+
+    /// One of the solver's processes, with the arguments that CMS would give it.
+    fn process_launch<'l>(&self, launch: &'l Launch, number: u32) -> Cow<'l, Launch> {
+        let mut launch = if self.protocol.fifos {
+            Cow::Owned(launch.with_pipes_as_arguments())
+        } else {
+            Cow::Borrowed(launch)
+        };
+        if self.protocol.processes > 1 {
+            launch.to_mut().command.push(number.to_string());
+        }
+        launch
+    }
+
+    /// It starts with the fifos of the first process, and those of the rest go to `others`.
+    fn start_manager(&mut self, game: &mut Match, others: &mut Vec<Fifos>) -> Result<Session> {
+        for process in 0..self.protocol.processes {
+            let [from_solver, to_solver] = self.folder.fifos(process);
+            others.push(Fifos::create(&from_solver, &to_solver)?);
+        }
+        self.folder.put(&self.folder.feedback("input.txt"), game.input)?;
+        let ends = Ends::on_files(
+            File::open(self.folder.input())?,
+            &File::create(self.folder.printed())?,
+        )?;
+        let mut manager = self.start_interactor(game, ends)?;
+        manager.talk_through(&mut others.remove(0));
+        Ok(manager)
     }
 
     fn start_interactor(&mut self, game: &mut Match, ends: Ends) -> Result<Session> {
@@ -128,6 +176,7 @@ impl ProgramBackend<'_> {
     fn parting(
         &self,
         Conduct { ending, stall, .. }: Conduct,
+        test: &Test,
         last_line: Option<String>,
         saw_end: bool,
     ) -> Parting {
@@ -145,7 +194,13 @@ impl ProgramBackend<'_> {
                 Ok(Some(Ruling::rejection(&exception.reason())))
             }
             _ => convention
-                .ruling(&ending, self.interactor.launch.caps, &self.folder)
+                .ruling(
+                    &ending,
+                    self.interactor.launch.caps,
+                    &self.folder,
+                    test.terms.score,
+                    &self.protocol.phrases,
+                )
                 .map(|ruling| Some(if self.starts_solver() { ruling.of_tool() } else { ruling })),
         };
         let is_crash = ruling.is_err()

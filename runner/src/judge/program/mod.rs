@@ -54,7 +54,7 @@ impl<'a> ProgramBackend<'a> {
         let joinable = players.program().filter(|program| {
             players.keep.detail != Detail::Whole
                 && self.protocol.is_interactive
-                && !self.starts_solver()
+                && !(self.starts_solver() || self.protocol.has_manager())
                 && self.wirings.of(program) == Wiring::Joined
                 && players.starter.is_traceless(&program.launch)
         });

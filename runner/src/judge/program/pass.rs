@@ -1,8 +1,9 @@
 //! One run of the solver against the interactor, and what follows from it.
 
 use std::borrow::Cow;
+use std::fs::File;
 
-use querent_core::host::{Outcome, Status, Topic};
+use querent_core::host::{Outcome, Status};
 
 use super::convention::Ruling;
 use super::interactor::{OUTPUT_MIB, PATIENCE, Parting};
@@ -18,13 +19,21 @@ use crate::judge::verdict;
 use crate::model::{Convention, Passes, Played, Terms, Test, Verdict};
 use crate::process::Launch;
 
-const UNFINISHED: &str = "the interactor was waiting for more";
-
 /// What follows a pass.
 enum Next {
     End(Outcome),
     /// Another pass, on this input.
     Pass(Vec<u8>),
+}
+
+impl Next {
+    /// The outcome of this pass, and the input of the next.
+    fn into_parts(self) -> (Outcome, Option<Vec<u8>>) {
+        match self {
+            Self::End(outcome) => (outcome, None),
+            Self::Pass(input) => (Outcome::new(Status::Done, ""), Some(input)),
+        }
+    }
 }
 
 /// One go at a test.
@@ -69,66 +78,80 @@ impl ProgramBackend<'_> {
             .transpose()?;
         let is_plain = !self.protocol.is_interactive
             || (game.pass == 2 && self.protocol.passes == Passes::Twice { interactive: false });
+        match is_plain {
+            true => self.plain_pass(game, launch.as_deref(), input),
+            false => self.interactive_pass(game, launch.as_deref()),
+        }
+    }
+
+    /// The solver reads the whole input, and only then is its output judged.
+    fn plain_pass(
+        &mut self,
+        game: &mut Match,
+        launch: Option<&Launch>,
+        input: &[u8],
+    ) -> Result<(Played, Option<Vec<u8>>)> {
+        let (exited, output) = game.players.run_on(launch, input)?;
+        let next = if exited.has_failed() {
+            Next::End(Outcome::new(Status::Unfinished, ""))
+        } else if self.protocol.is_interactive {
+            self.folder.put(&self.folder.output(), &output)?;
+            Next::End(self.conclude(Outcome::new(Status::Done, ""), game)?)
+        } else {
+            match self.review(&output, game)? {
+                Ok(ruling) => self.follow(ruling, game)?,
+                Err(failure) => Next::End(failed(self.protocol.role(), &failure)),
+            }
+        };
+        let (outcome, next) = next.into_parts();
+        let played = game.players.verdict(&outcome, &exited);
+        Ok((Played { line_unknown: played.verdict == Verdict::Wa, queries: None, ..played }, next))
+    }
+
+    fn interactive_pass(
+        &mut self,
+        game: &mut Match,
+        launch: Option<&Launch>,
+    ) -> Result<(Played, Option<Vec<u8>>)> {
         let traffic_before = self.traffic(game.wiring)?;
         let mut listener = Listener::new(self.setup, &game.test.terms);
-        let (mut solver, Parting { ruling, stderr, has_crashed }) = if is_plain {
-            let mut solver = game.players.start(launch.as_deref(), None)?;
-            game.players.minutes.hear(Topic::JudgeSaid, input);
-            solver.pipes().write(input);
-            solver.pipes().close();
-            (solver, Parting { ruling: Ok(None), stderr: String::new(), has_crashed: false })
-        } else {
-            self.converse(game, launch.as_deref(), &mut listener)?
-        };
+        let (mut processes, Parting { ruling, stderr, has_crashed }) =
+            self.converse(game, launch, &mut listener)?;
         let over_limit = listener.queries.rejection().filter(|_| matches!(ruling, Ok(None)));
         let line_unknown = over_limit.is_none();
-        let (mut most_bytes, mut output) =
-            (self.traffic(game.wiring)? - traffic_before, Vec::new());
+        let mut most_bytes = self.traffic(game.wiring)? - traffic_before;
         let goes_well = over_limit.is_none()
             && ruling.as_ref().is_ok_and(|it| it.as_ref().is_none_or(|ruling| ruling.accepted));
-        if goes_well {
-            game.players.drain(&mut solver, |minutes, bytes| {
-                if minutes.has_stderr() {
-                    minutes.write_stderr();
-                }
-                minutes.hear(Topic::SolverSaid, bytes);
+        for process in processes.iter_mut().filter(|_| goes_well) {
+            game.players.drain(process, |minutes, bytes| {
+                minutes.hear_solver(bytes);
                 (listener.turns, most_bytes) =
                     (listener.turns + 1, most_bytes + bytes.len() as u64);
-                output.extend(is_plain.then_some(bytes).into_iter().flatten());
             })?;
+            if process.has_failed() {
+                break;
+            }
         }
-        let exited = game.players.finish(solver, goes_well)?;
-        let next = match ruling {
-            Err(failure) => Next::End(failed("interactor", &failure)),
-            Ok(Some(ruling)) if !ruling.accepted => self.follow(ruling, game)?,
-            Ok(None) if !is_plain => {
-                Next::End(over_limit.unwrap_or(Outcome::new(Status::Unfinished, UNFINISHED)))
-            }
+        let exited = game.players.finish_all(processes, goes_well)?;
+        let role = self.protocol.role();
+        let ended = |status, message: String| Next::End(Outcome::new(status, message));
+        let next = match (ruling, over_limit) {
+            (Err(failure), _) => Next::End(failed(role, &failure)),
+            (_, Some(rejection)) => Next::End(rejection),
+            (Ok(None), _) if exited.has_failed() => ended(Status::Unfinished, String::new()),
+            (Ok(None), _) => ended(Status::Unfinished, format!("the {role} was waiting for more")),
             // No checker is asked about the output of a solver that has failed.
-            Ok(_) if exited.has_failed() => {
-                let state =
-                    if is_plain { "this run has no interactor" } else { "the interactor was done" };
-                Next::End(Outcome::new(Status::Done, state))
+            (Ok(Some(ruling)), _) if ruling.accepted && exited.has_failed() => {
+                ended(Status::Done, format!("that was after the {role} had ended"))
             }
-            Ok(Some(ruling)) => self.follow(ruling, game)?,
-            Ok(None) if !self.protocol.is_interactive => match self.review(&output, game)? {
-                Ok(ruling) => self.follow(ruling, game)?,
-                Err(failure) => Next::End(failed("output validator", &failure)),
-            },
-            Ok(None) => {
-                self.folder.put(&self.folder.output(), &output)?;
-                Next::End(self.conclude(Outcome::new(Status::Done, ""), game)?)
-            }
+            (Ok(Some(ruling)), _) => self.follow(ruling, game)?,
         };
-        let (outcome, next) = match next {
-            Next::End(outcome) => (outcome, None),
-            Next::Pass(input) => (Outcome::new(Status::Done, ""), Some(input)),
-        };
+        let (outcome, next) = next.into_parts();
         // The rules ask only whether it has made a query, to word their advice.
         let mut played =
             game.players.verdict(&Outcome { queries: listener.turns, ..outcome }, &exited);
         game.turns += listener.turns;
-        if played.verdict == Verdict::Idle && !is_plain {
+        if played.verdict == Verdict::Idle {
             verdict::doubt_interactor(
                 &mut played,
                 listener.solver_spoke_last,
@@ -136,22 +159,18 @@ impl ProgramBackend<'_> {
             );
         }
         let stderr = escape_lines(stderr.trim());
+        let is_told = played.message.contains(stderr.lines().last().unwrap_or_default())
+            || (self.protocol.has_manager()
+                && stderr.starts_with("translate:")
+                && !stderr.contains('\n'));
         let played = Played {
-            judge_stderr: if played.message.contains(stderr.lines().last().unwrap_or_default()) {
-                String::new()
-            } else {
-                stderr
-            },
+            judge_stderr: if is_told { String::new() } else { stderr },
             judge_crashed: has_crashed,
             line_unknown: line_unknown && played.verdict == Verdict::Wa,
             queries: None,
             ..played
         };
-        let played = if self.protocol.counts_queries && self.protocol.is_interactive {
-            listener.counted(played)
-        } else {
-            played
-        };
+        let played = if self.protocol.counts_queries { listener.counted(played) } else { played };
         let may_have_flooded = most_bytes > self.setup.limits.output.min(OUTPUT_MIB) << 20;
         match game.wiring == Wiring::Joined && may_have_flooded && played.verdict == Verdict::Ac {
             true => Err("the solver may have passed its output limit".into()),
@@ -171,23 +190,36 @@ impl ProgramBackend<'_> {
         Ok(launch)
     }
 
-    /// Has the interactor read a finished solver's output. The inner error is its own failure.
+    /// Has the jury's program read a finished solver's output. The inner error is its own failure.
     fn review(&mut self, output: &[u8], game: &Match) -> Result<Result<Ruling, String>> {
-        let (launch, mut keeper) =
-            (self.interactor_launch(game.test), self.keepers.take(self.interactor)?);
+        let (launch, convention) = (self.interactor_launch(game.test), self.protocol.convention);
+        if convention != Convention::Kattis {
+            self.folder.put(&self.folder.output(), output)?;
+        }
+        let stdout = (convention == Convention::Cms)
+            .then(|| File::create(self.folder.printed()))
+            .transpose()?;
+        let mut keeper = self.keepers.take(self.interactor)?;
         let ending = keeper.run(
             &launch,
             Some(&memory_file(output)?),
-            None,
+            stdout.as_ref(),
             2 * launch.caps.cpu + PATIENCE,
         )?;
         self.keepers.put(self.interactor, keeper);
-        Ok(self.protocol.convention.ruling(&ending, launch.caps, &self.folder))
+        Ok(convention.ruling(
+            &ending,
+            launch.caps,
+            &self.folder,
+            game.test.terms.score,
+            &self.protocol.phrases,
+        ))
     }
 
     fn follow(&mut self, ruling: Ruling, game: &Match) -> Result<Next> {
         let pass = game.pass;
-        let refuse = |what: &str| Ok(Next::End(failed("interactor", what)));
+        let role = self.protocol.role();
+        let refuse = |what: &str| Ok(Next::End(failed(role, what)));
         // testlib's points are a verdict, after which nothing more is run.
         let goes_on = ruling.accepted && ruling.points.is_none();
         match (self.protocol.convention, self.protocol.passes) {
@@ -240,7 +272,13 @@ impl ProgramBackend<'_> {
         let mut keeper = self.keepers.take(checker)?;
         let ending = keeper.run(&launch, None, None, 2 * launch.caps.cpu + PATIENCE)?;
         self.keepers.put(checker, keeper);
-        let ruling = Convention::Testlib.ruling(&ending, launch.caps, &self.folder);
+        let ruling = Convention::Testlib.ruling(
+            &ending,
+            launch.caps,
+            &self.folder,
+            game.test.terms.score,
+            &[],
+        );
         let outcome = ruling.and_then(|ruling| ruling.outcome(game.test.terms.score));
         Ok(outcome.unwrap_or_else(|failure| failed("checker", &failure)))
     }

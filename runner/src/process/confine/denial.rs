@@ -31,7 +31,9 @@ fn file_hint(line: &str, launch: &Launch, secrets: &Secrets) -> Option<String> {
     let quoted = line.split(['\'', '"', '`', ':']).map(str::trim);
     let mut named =
         quoted.chain(line.split([' ', ':', '(', ')'])).filter(|it| it.starts_with('/')).peekable();
-    if named.peek().is_none() && !line.contains('/') {
+    if named.peek().is_none() && launch.sandbox.is_folder_read_only {
+        return Some("This problem does not let a solver write files".into());
+    } else if named.peek().is_none() && !line.contains('/') {
         let hint = "Confinement denied it a file: `--allow PATH` grants one that is no input, and \
                     `--unconfined` turns confinement off";
         return Some(hint.into());

@@ -20,6 +20,7 @@ const STARTS_PER_RULESET: u32 = 16;
 /// A sandbox's paths, opened.
 pub(in crate::process) struct Grants {
     paths: Vec<Grant>,
+    in_own_folder: Right,
     last: Option<Rules>,
 }
 
@@ -73,7 +74,8 @@ impl Grants {
             .into_iter()
             .flat_map(|(paths, right)| paths.iter().map(move |path| Grant::open(path, right)));
         let reachable = all.filter(|grant| !matches!(grant, Err(Errno::NOENT | Errno::ACCESS)));
-        Ok(Self { paths: reachable.collect::<Result<_, _>>()?, last: None })
+        let in_own_folder = if sandbox.is_folder_read_only { Right::Read } else { Right::Write };
+        Ok(Self { paths: reachable.collect::<Result<_, _>>()?, in_own_folder, last: None })
     }
 
     /// For one start in this working folder. No process of an earlier start may be left.
@@ -94,7 +96,7 @@ impl Grants {
             ruleset = ruleset.and_then(|ruleset| ruleset.scope(Scope::from_all(abi)));
         }
         let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
-        for grant in self.paths.iter().chain([&Grant::open(folder, Right::Write)?]) {
+        for grant in self.paths.iter().chain([&Grant::open(folder, self.in_own_folder)?]) {
             let mut access = match grant.right {
                 Right::List => AccessFs::ReadDir.into(),
                 Right::Read => AccessFs::from_read(abi),

@@ -48,6 +48,7 @@ pub struct Sandbox {
     /// To do anything with.
     #[serde(with = "any_path")]
     pub write: Vec<PathBuf>,
+    pub is_folder_read_only: bool,
 }
 
 impl Sandbox {
@@ -100,7 +101,7 @@ impl Secrets {
             .filter_map(|path| path.parent())
             .collect();
         let list = list.into_iter().map(PathBuf::from).collect();
-        Sandbox { read, list, write: vec!["/dev/null".into()] }
+        Sandbox { read, list, write: vec!["/dev/null".into()], is_folder_read_only: false }
     }
 
     /// Landlock can only allow, so a folder with a secret inside is granted as its other entries.

@@ -1,8 +1,11 @@
 //! A running program that we talk to, and the limits that only its judge can see.
 
 mod ends;
+mod fifos;
+mod lanes;
 mod player;
 mod relay;
+mod side;
 mod stub;
 
 use std::fs::File;
@@ -16,6 +19,7 @@ use querent_core::text::is_space;
 use rustix::fs::fstat;
 
 pub use ends::Ends;
+pub use fifos::Fifos;
 pub use player::{Outsider, Player};
 pub use relay::{Ear, Relay};
 pub use stub::Stub;
@@ -51,12 +55,20 @@ pub struct Conduct {
     pub mid_token: bool,
 }
 
+impl Conduct {
+    pub fn has_failed(&self) -> bool {
+        self.stall.is_some() || !self.ending.is_clean()
+    }
+}
+
 pub struct Session {
     keeper: Keeper,
     pipes: Duplex,
     /// The inode of the pipe that it hears us through.
     stdin_inode: u64,
     unread: Option<OwnedFd>,
+    /// Whether its pipes are [`Fifos`], which it opens for itself.
+    has_fifos: bool,
     /// Closing this ends the [`Stub`] that it has started.
     stub: Option<File>,
     cpu_cap: Duration,
@@ -96,6 +108,7 @@ impl Session {
             stdin_inode: fstat(&its_stdin)?.st_ino,
             pipes: ours,
             unread,
+            has_fifos: false,
             stub: None,
             cpu_cap: launch.caps.cpu,
             wall_limit,

@@ -40,6 +40,11 @@ impl Player {
         }
     }
 
+    /// Whether it is a program that is known to have ended badly.
+    pub fn has_failed(&self) -> bool {
+        matches!(self, Self::Program(it) if it.stall.is_some() || it.ending.as_ref().is_some_and(|ending| !ending.is_clean()))
+    }
+
     pub fn read(&mut self, buffer: &mut [u8], placement: &mut Placement) -> io::Result<Received> {
         let outsider = match self {
             Self::Program(session) => return session.read(buffer, placement),

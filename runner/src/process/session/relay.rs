@@ -8,17 +8,18 @@
 //! long it takes, so it is the solver that is stopped for a dialogue with no end.
 
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 
+use super::lanes::{Lane, Parked};
 use super::player::LAST_WORDS;
+use super::side::{Side, State};
 use super::{Session, Stall};
 use crate::process::sleep::{self, Sleep};
 use crate::process::tree::Member;
-use crate::process::{Duplex, Placement, Player, TICK};
+use crate::process::{Placement, Player, TICK};
 
 const BUFFER: usize = 1 << 16;
 /// How often the interactor is looked at once the solver has died.
@@ -37,40 +38,25 @@ pub trait Ear {
 
     /// `unread` gives how many of the solver's bytes the judge has not taken yet.
     fn judge(&mut self, bytes: &[u8], unread: impl FnOnce() -> usize);
-}
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Speaking,
-    /// Its stdout is closed, but it may still run.
-    Silent,
-    Ended {
-        cleanly: bool,
-    },
-}
-
-struct Side<'a> {
-    player: &'a mut Player,
-    state: State,
+    /// What follows is to and from this one of the solver's several processes.
+    fn turn(&mut self, _process: usize) {}
 }
 
 pub struct Relay<'a> {
-    solver: Side<'a>,
-    judge: Side<'a>,
+    pub(super) solver: Side<'a>,
+    pub(super) judge: Side<'a>,
+    pub(super) lane: Lane,
+    /// A manager's other lanes.
+    pub(super) parked: Vec<Parked<'a>>,
     placement: &'a mut Placement,
     /// For how long the interactor has been reading, with no bytes moved.
-    quiet: Duration,
+    pub(super) quiet: Duration,
     /// The interactor's CPU time that the placement has been told of.
     credited: Duration,
-    /// The lines that the solver has written, and those of the interactor's that may answer them.
-    asked: u64,
-    answered: u64,
-    /// The bytes that the interactor had read and the lines that it had answered, at the last look.
-    progress: (u64, u64),
     /// How many looks have found progress, and the interactor's sleep up to the last of them.
     steps: u32,
     answering: Duration,
-    since_death: Duration,
     is_joined: bool,
 }
 
@@ -80,22 +66,18 @@ impl<'a> Relay<'a> {
         judge: &'a mut Player,
         placement: &'a mut Placement,
     ) -> Self {
-        let side = |player| Side { player, state: State::Speaking };
-        let (solver, judge) = (side(solver), side(judge));
-        let [quiet, credited, answering, since_death] = [Duration::ZERO; 4];
-        let (asked, answered, progress, steps, is_joined) = Default::default();
+        let (lane, parked, quiet, credited, steps, answering, is_joined) = Default::default();
+        let (solver, judge) = (Side::new(solver), Side::new(judge));
         Self {
             solver,
             judge,
+            lane,
+            parked,
             placement,
             quiet,
             credited,
-            asked,
-            answered,
-            progress,
             steps,
             answering,
-            since_death,
             is_joined,
         }
     }
@@ -106,50 +88,56 @@ impl<'a> Relay<'a> {
     pub fn watch(mut self, we_pass_queries: bool, ear: &mut impl Ear) -> io::Result<()> {
         let solver = if we_pass_queries { State::Speaking } else { State::Silent };
         (self.solver.state, self.judge.state, self.is_joined) = (solver, State::Silent, true);
-        self.run(ear)
+        self.run(ear).map(drop)
     }
 
     /// Returns when the interactor has ended. One that is left waiting for a dead solver is stopped
     /// as [`Stall::Idle`]. Against an outsider, it returns at the end of either side.
-    pub fn run(mut self, ear: &mut impl Ear) -> io::Result<()> {
-        let mut buffer = vec![0; BUFFER];
+    /// Gives the number of the solver's process that died first, or else 0.
+    pub fn run(mut self, ear: &mut impl Ear) -> io::Result<usize> {
+        let (mut buffer, mut first_death) = (vec![0; BUFFER], None);
         while !(self.judge.has_ended()
             || (self.solver.has_ended() && self.judge.session().is_none()))
         {
             let [solver_ready, judge_ready] = self.wait()?;
             if solver_ready {
                 let bytes = self.solver.take(&mut buffer)?;
+                self.introduce(bytes, ear);
                 let passing = ear.solver(bytes);
-                self.asked += lines(&bytes[..passing]);
+                self.lane.asked += lines(&bytes[..passing]);
                 self.judge.player.pipes().write(&bytes[..passing]);
                 if passing < bytes.len() {
                     self.solver.state = State::Ended { cleanly: false };
                 } else if self.solver.state == (State::Ended { cleanly: true }) {
                     self.judge.player.pipes().close();
                 }
+                first_death = first_death.or(self.solver.has_died().then_some(self.lane.process));
                 self.quiet = Duration::ZERO;
             }
             if judge_ready {
-                let bytes = self.judge.take(&mut buffer)?;
-                ear.judge(bytes, || self.judge.session().map_or(0, |judge| judge.unread()));
-                self.answered = self.asked.min(self.answered + lines(bytes));
-                self.solver.player.pipes().write(bytes);
-                if self.judge.state != State::Speaking {
-                    self.solver.player.pipes().close();
-                }
-                self.quiet = Duration::ZERO;
+                self.pass_reply(&mut buffer, ear)?;
             }
         }
+        self.empty_other_lanes(&mut buffer, ear)?;
         if let Player::Program(judge) = &self.judge.player
             && let Some(ending) = &judge.ending
         {
             self.placement.review(Duration::ZERO, ending.cpu.saturating_sub(self.credited));
         }
-        Ok(())
+        Ok(first_death.unwrap_or(0))
     }
 
-    fn solver_died(&self) -> bool {
-        self.solver.state == State::Ended { cleanly: false }
+    pub(super) fn pass_reply(&mut self, buffer: &mut [u8], ear: &mut impl Ear) -> io::Result<()> {
+        let bytes = self.judge.take(buffer)?;
+        self.introduce(bytes, ear);
+        ear.judge(bytes, || self.judge.session().map_or(0, |judge| judge.unread()));
+        self.lane.answered = self.lane.asked.min(self.lane.answered + lines(bytes));
+        self.solver.player.pipes().write(bytes);
+        if self.judge.state != State::Speaking {
+            self.solver.player.pipes().close();
+        }
+        self.quiet = Duration::ZERO;
+        Ok(())
     }
 
     fn is_crowded(&self) -> io::Result<bool> {
@@ -159,6 +147,7 @@ impl<'a> Relay<'a> {
     /// Sends what is queued, and says which sides have news.
     fn wait(&mut self) -> io::Result<[bool; 2]> {
         let stuck = self.solver.player.pipes().send()? | self.judge.player.pipes().send()?;
+        self.send_on_other_lanes()?;
         let judge = self.judge.news().ok_or_else(|| io::Error::other("the relay ran on"))?;
         let solver = self.solver.news();
         let files = [judge, solver.unwrap_or(judge), judge, judge];
@@ -171,13 +160,15 @@ impl<'a> Relay<'a> {
             }
         }
         let has_stub = matches!(&self.judge.player, Player::Program(judge) if judge.stub.is_some());
-        let is_ending = self.solver_died() || (has_stub && self.solver.has_ended());
-        let polled = poll(&mut files[..count], is_ending.then_some(&GLANCE));
+        let is_ending = self.solver.has_died() || (has_stub && self.solver.has_ended());
+        let (polled, woken) =
+            self.poll_all_lanes(&mut files[..count], is_ending.then_some(&GLANCE));
         let is_ready = |index: usize| !files[index].revents().is_empty();
         let ready = [solver.is_some() && is_ready(1), is_ready(0)];
         match polled {
             Ok(0) => self.look(Duration::ZERO)?,
-            Ok(_) => return Ok(ready),
+            Ok(_) if ready.contains(&true) => return Ok(ready),
+            Ok(_) => woken.into_iter().for_each(|lane| self.turn_to(lane)),
             Err(Errno::INTR) if self.is_joined && self.is_crowded()? => {
                 return Err(io::Error::other("a pipe is full"));
             }
@@ -197,18 +188,18 @@ impl<'a> Relay<'a> {
 
     /// At a tick: if the interactor has got on, its time so far was spent on the solver's queries.
     fn cut_endless_dialogue(&mut self) -> io::Result<()> {
-        let solver_died = self.solver_died();
-        self.since_death += if solver_died { TICK } else { Duration::ZERO };
+        let solver_died = self.solver.has_died();
+        self.lane.since_death += if solver_died { TICK } else { Duration::ZERO };
         let Player::Program(judge) = &mut self.judge.player else { return Ok(()) };
-        let progress = (judge.pipes.delivered(), self.answered);
-        let has_got_on = std::mem::replace(&mut self.progress, progress) != progress;
+        let progress = (judge.pipes.delivered(), self.lane.answered);
+        let has_got_on = std::mem::replace(&mut self.lane.progress, progress) != progress;
         if has_got_on {
             self.answering += std::mem::take(&mut judge.slept);
             self.steps += 1;
         }
         let Player::Program(solver) = &mut self.solver.player else { return Ok(()) };
         // On a plain pipe, the solver would still be trying to write what is queued here.
-        let is_backlog = judge.pipes.has_queued() && self.since_death > solver.wall_limit;
+        let is_backlog = judge.pipes.has_queued() && self.lane.since_death > solver.wall_limit;
         let is_endless = has_got_on
             && self.steps >= MANY_STEPS
             && (self.answering > judge.wall_limit.max(solver.wall_limit)
@@ -225,7 +216,13 @@ impl<'a> Relay<'a> {
 
     /// Charges `waited` to whichever side keeps the other waiting.
     fn look(&mut self, waited: Duration) -> io::Result<()> {
-        let (solver_died, speaking) = (self.solver_died(), self.judge.state == State::Speaking);
+        if let Some(judge) = self.judge.session() {
+            judge.end_forsaken_fifos(self.parked.iter().map(|other| &other.fifos))?;
+        }
+        if !self.turn_to_awaited()? {
+            return Ok(());
+        }
+        let (solver_died, speaking) = (self.solver.has_died(), self.judge.state == State::Speaking);
         let Player::Program(judge) = &mut self.judge.player else { return Ok(()) };
         let sleep = judge.sleep();
         // Many tools reject a solver that has ended before they have read its last line.
@@ -243,7 +240,7 @@ impl<'a> Relay<'a> {
             self.quiet = Duration::ZERO;
             return Ok(());
         };
-        let has_nothing_to_do = solver_died || self.answered == self.asked;
+        let has_nothing_to_do = solver_died || self.lane.answered == self.lane.asked;
         let awaits_stub = !sleep.reading && judge.stub.is_some();
         if awaits_stub && (solver_died || (self.solver.has_ended() && !sleep.timed)) {
             judge.stub = None;
@@ -300,73 +297,8 @@ fn lines(bytes: &[u8]) -> u64 {
     bytes.iter().filter(|&&byte| byte == b'\n').count() as u64
 }
 
-impl Side<'_> {
-    fn has_ended(&self) -> bool {
-        matches!(self.state, State::Ended { .. })
-    }
-
-    fn session(&mut self) -> Option<&mut Session> {
-        if let Player::Program(session) = self.player { Some(session) } else { None }
-    }
-
-    fn check_keeper(&mut self) -> io::Result<()> {
-        self.session().map_or(Ok(()), |session| session.keeper.check_alive())
-    }
-
-    fn has_lasted(&self, wall_limits: u32) -> bool {
-        matches!(&self.player, Player::Program(it) if it.age() > wall_limits * it.wall_limit)
-    }
-
-    fn duplex(&self) -> &Duplex {
-        match &self.player {
-            Player::Program(session) => &session.pipes,
-            Player::Outsider(outsider) => &outsider.pipes,
-        }
-    }
-
-    fn full_output(&self) -> Option<BorrowedFd<'_>> {
-        self.duplex().output().filter(|_| self.duplex().has_queued())
-    }
-
-    /// The file that becomes readable when there is something to [`take`](Self::take).
-    fn news(&self) -> Option<BorrowedFd<'_>> {
-        match (&self.player, self.state) {
-            (_, State::Speaking) => Some(self.duplex().as_fd()),
-            (Player::Program(session), State::Silent) => Some(session.keeper.as_fd()),
-            _ => None,
-        }
-    }
-
-    /// Its output, or nothing if the news was of its state. It does not block.
-    fn take<'b>(&mut self, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
-        let mut count = 0;
-        match &mut self.player {
-            Player::Outsider(outsider) => {
-                count = outsider.read_once(buffer)?;
-                if count == 0 {
-                    self.state = State::Ended { cleanly: outsider.bytes_left.is_some() };
-                }
-            }
-            Player::Program(session) if self.state == State::Speaking => {
-                count = session.read_once(buffer)?;
-                if count == 0 {
-                    self.state = State::Silent;
-                }
-            }
-            Player::Program(session) => {
-                session.ending = session.keeper.ending_within(Duration::ZERO)?;
-                if let Some(ending) = &session.ending {
-                    self.state =
-                        State::Ended { cleanly: ending.is_clean() && session.stall.is_none() };
-                }
-            }
-        }
-        Ok(&buffer[..count])
-    }
-}
-
 impl Session {
-    fn sleep(&mut self) -> Option<Sleep> {
+    pub(super) fn sleep(&mut self) -> Option<Sleep> {
         sleep::observe(self.keeper.family(), self.stdin_inode)
     }
 

@@ -116,6 +116,7 @@ pub fn from_paths(paths: &[PathBuf], problem: &Problem) -> Result<(Vec<Case>, Ve
             add(path.clone(), Input::Text(files::read_text(path, MAX_INPUT_MIB)?));
         }
     }
+    secrets.extend(cases.iter().filter_map(|case| case.test.terms.answer.clone()));
     let mut seen = HashSet::new();
     cases.retain(|case| seen.insert(case.origin()));
     if cases.iter().map(|case| &case.name).collect::<HashSet<_>>().len() < cases.len() {
@@ -128,13 +129,11 @@ pub fn from_paths(paths: &[PathBuf], problem: &Problem) -> Result<(Vec<Case>, Ve
 }
 
 fn loose_case(name: String, input: Input, problem: &Problem) -> Case {
-    let mut test = Test::new(input, &problem.terms);
-    if let Some(answer) =
-        test.file().map(|file| files::answer_beside(file)).filter(|it| it.is_file())
-    {
-        Arc::make_mut(&mut test.terms).answer = Some(answer);
+    Case {
+        name,
+        test: Test::new(input, &problem.terms).with_answer_beside(problem.judge.is_interactive()),
+        in_suite: false,
     }
-    Case { name, test, in_suite: false }
 }
 
 /// A file of the suite's that has terms of its own keeps them. Any other is in none of the groups.

@@ -14,10 +14,10 @@ pub struct Replay {
 
 impl Replay {
     /// `options` are those that bear on a match's result.
-    pub fn new(problem: &str, places: &[PathBuf], mut options: Vec<String>) -> Self {
+    pub fn new(problem: Option<String>, places: &[PathBuf], mut options: Vec<String>) -> Self {
         let runner = word(std::env::args_os().next().unwrap_or_default());
         options.extend(places.iter().flat_map(|place| ["--problems".into(), word(place)]));
-        Self { start: vec![runner, "play".into(), problem.into()], options }
+        Self { start: [runner, "play".into()].into_iter().chain(problem).collect(), options }
     }
 
     /// Takes the arguments that select the solver, and those that select the case.

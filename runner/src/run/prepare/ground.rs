@@ -99,12 +99,17 @@ impl<'a> Ground<'a> {
                     programs: Jury {
                         interactors,
                         checker,
-                        protocol: Protocol { counts_queries, ..jury.protocol.clone() },
+                        protocol: Protocol {
+                            counts_queries,
+                            phrases: problem.expected_phrases(),
+                            ..jury.protocol.clone()
+                        },
                     },
                     saves_answers: false,
                     shows_build: !problem.amendments.includes.is_empty(),
                 }))
             }
+            Judge::Answers => BuiltJudge::Answers,
             Judge::Dialogue => BuiltJudge::Dialogue,
             Judge::Person => BuiltJudge::Person,
         };

@@ -57,19 +57,12 @@ impl<'a> Prepared<'a> {
             || (problem.timing != Timing::Given && options.resources.time_limit.is_none())
         {
             let prepared = ground.timed()?;
-            let roster = prepared.builder()?.solvers(&selection);
+            let roster = prepared.builder()?.solvers(selection)?.roster();
             return Ok((prepared, roster));
         }
-        let limits = limits.clone();
-        let builder = builder(problem, options.build.clone(), options.jobs(), &limits, secrets)?;
-        std::thread::scope(|scope| {
-            let building =
-                scope.spawn(|| builder.solvers(&selection).map_err(|error| error.to_string()));
-            Ok((
-                ground.timed()?,
-                building.join().expect("building does not panic").map_err(Into::into),
-            ))
-        })
+        let building = builder(problem, options.build.clone(), options.jobs(), limits, secrets)?
+            .solvers(selection)?;
+        Ok((ground.timed()?, building.roster()))
     }
 
     /// Validators are slow to build, and few commands need them. Gives the name of each that does
@@ -104,20 +97,16 @@ impl<'a> Prepared<'a> {
     }
 
     /// For solvers, under the user's options.
-    pub fn builder(&self) -> Result<Builder<'_>> {
+    pub fn builder(&self) -> Result<Builder> {
         self.builder_with(self.options.build.clone(), &self.setup.limits)
     }
 
-    fn builder_with<'b>(
-        &'b self,
-        options: BuildOptions,
-        limits: &'b Limits,
-    ) -> Result<Builder<'b>> {
+    fn builder_with(&self, options: BuildOptions, limits: &Limits) -> Result<Builder> {
         builder(self.problem, options, self.jobs(), limits, &self.secrets)
     }
 
     /// Some of the problem's submissions, as they are built for everyone, and a pool to play them in.
-    fn rehearse(
+    pub fn rehearse(
         &self,
         submissions: &[&Submission],
         setup: Setup,
@@ -149,13 +138,13 @@ fn build_tools(
     .tools(tools)
 }
 
-fn builder<'b>(
-    problem: &'b Problem,
+fn builder(
+    problem: &Problem,
     options: BuildOptions,
     jobs: usize,
-    limits: &'b Limits,
+    limits: &Limits,
     hidden: &[PathBuf],
-) -> Result<Builder<'b>> {
+) -> Result<Builder> {
     let mut secrets = Secrets::default();
     hidden.iter().for_each(|path| secrets.insert(path));
     Builder::new(options, jobs, &problem.amendments, limits, secrets)

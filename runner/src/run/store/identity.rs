@@ -43,9 +43,9 @@ impl Identity<'_> {
         let for_all = key(&(&self.heading.problem, &rules, &self.setup.limits))?;
         let is_unconfined = self.setup.confinement == Confinement::Off;
         let entrant = |solver: &Solver| {
-            let is_program = solver.kind != Kind::Strategy;
+            let is_program = *solver.kind() != Kind::Strategy;
             let reach = is_program.then_some((self.setup.confinement, &self.granted.code));
-            let is_compiled = !matches!(solver.kind, Kind::Uncompiled { .. });
+            let is_compiled = !matches!(solver.kind(), Kind::Uncompiled { .. });
             let version = key(&(&for_all, reach, &solver.name, solver.digest(), is_compiled))?;
             let doubts =
                 is_program.then_some((&self.granted.data, is_unconfined.then_some(self.attempt)));

@@ -3,6 +3,7 @@
 mod findings;
 mod inputs;
 mod junk;
+mod margins;
 mod mutate;
 mod samples;
 mod strategies;
@@ -43,6 +44,7 @@ struct Dialogue {
 pub fn check(prepared: &mut Prepared, effort: &Effort) -> Result<Findings> {
     let (problem, mut findings) = (prepared.problem, Findings::default());
     problem.remarks.iter().for_each(|remark| findings.note(remark));
+    problem.flaws.iter().for_each(|(case, flaw)| _ = findings.fail(Check::Inputs, case, flaw));
     let broken = prepared.add_validators()?;
     broken.iter().for_each(|(name, why)| _ = findings.fail(Check::Inputs, name, why));
     let mut pool = prepared.pool()?;
@@ -76,30 +78,31 @@ fn protocol(
     }
     let samples = samples::replay(problem, suite, pool, findings)?;
     for oracle in &names.oracles {
-        let setup = Setup {
-            oracle: oracle.clone(),
-            force_oracle: *oracle != setup.oracle,
-            ..setup.clone()
-        };
+        let is_default = *oracle == setup.oracle;
+        let setup = Setup { oracle: oracle.clone(), force_oracle: !is_default, ..setup.clone() };
         let time = (setup.limits.time * REPLAY_TIME_FACTOR).min(*SECONDS.end());
         let lenient = Setup { limits: Limits { time, ..setup.limits.clone() }, ..setup.clone() };
         let (mut pool, mut replays) =
             (Pool::start(setup, prepared.jobs())?, Pool::start(lenient, prepared.jobs())?);
         let mut dialogues = samples.clone();
-        // The best strategy is listed first, and is often the slowest.
-        let mut quick = HashSet::new();
-        for strategy in names.strategies.iter().rev() {
-            let won = strategies::play(problem, strategy, &cases, &mut quick, &mut pool, findings)?;
+        let play = |strategy: &String| {
+            strategies::play(problem, strategy, &cases, is_default, &mut pool, findings)
+        };
+        let wins = names.strategies.iter().map(play).collect::<Result<Vec<_>>>()?;
+        for (strategy, own) in names.strategies.iter().zip(&wins) {
+            let chosen = strategies::worth_replaying(own, &wins, &cases);
             dialogues.extend(strategies::replay(
                 strategy,
                 &names.oracles[0],
-                &won,
+                &chosen,
                 &mut replays,
                 findings,
             )?);
         }
         junk::feed(&cases, &dialogues, &mut pool, findings)?;
-        junk::feed_mutations(&dialogues, effort, &mut pool, findings)?;
+        if problem.judge.has_one_dialogue() {
+            junk::feed_mutations(&dialogues, effort, &mut pool, findings)?;
+        }
     }
     Ok(true)
 }

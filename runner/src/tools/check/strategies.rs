@@ -1,6 +1,6 @@
 //! The built-in strategies, against one oracle.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use super::{Check, Dialogue, Findings};
@@ -13,27 +13,42 @@ use crate::model::{Case, Detail, Problem, QueryLimit, Verdict};
 /// A subject is not tried further after this many faults, each of which may cost a time limit.
 const ENOUGH_FAULTS: usize = 3;
 
-/// A match of more milliseconds than this is slow, and so many slow ones are played again.
+/// A match of more milliseconds than this is slow, and so many of a strategy's slow ones are played again.
 const SLOW_MS: f64 = 50.0;
 const SLOW_REPLAYS: usize = 2;
 
-/// Gives the cases that the strategy wins, less most of the slow ones that are in `quick`: those
-/// that another strategy has won quickly, and so will send through text.
+/// The milliseconds that each match took which a strategy has won, by the position of its case.
+pub(super) type Wins = BTreeMap<usize, f64>;
+
+/// The cases to send through text for one strategy: all that it wins quickly or more quickly than any
+/// other, and a few of the rest. So every case is sent, and so is every strategy's longest match.
+pub(super) fn worth_replaying<'a>(own: &Wins, all: &[Wins], cases: &'a [Case]) -> Vec<&'a Case> {
+    let is_quickest =
+        |place, time| all.iter().all(|other| other.get(place).is_none_or(|other| other >= time));
+    let (mut chosen, mut slow): (Vec<_>, Vec<_>) =
+        own.iter().partition(|&(place, time)| *time <= SLOW_MS || is_quickest(place, time));
+    slow.sort_by(|a, b| b.1.total_cmp(a.1));
+    chosen.extend(slow.into_iter().take(SLOW_REPLAYS));
+    chosen.sort_by_key(|&(place, _)| place);
+    chosen.into_iter().map(|(&place, _)| &cases[place]).collect()
+}
+
+/// With `scores_suite`, the findings get its points on the suite.
 pub(super) fn play(
     problem: &Problem,
     strategy: &str,
     cases: &[Case],
-    quick: &mut HashSet<usize>,
+    scores_suite: bool,
     pool: &mut Pool,
     findings: &mut Findings,
-) -> Result<Vec<Case>> {
+) -> Result<Wins> {
     let (solver, subject) = (Solver::strategy(strategy), subject(strategy, pool));
     let progress = Progress::new("playing", cases.len());
     let calls = cases
         .iter()
         .enumerate()
         .map(|(place, case)| Call::play(&solver, case, Detail::Least).with((place, case)));
-    let (mut won, mut slow) = (Vec::new(), 0);
+    let (mut won, mut scores) = (Wins::new(), Vec::new());
     pool.run(calls, |((place, case), played)| {
         let played = played?;
         progress.advance();
@@ -52,14 +67,14 @@ pub(super) fn play(
             );
             findings.fail(Check::Manifest, "limits.queries", message);
         }
-        let is_slow = played.cpu_ms > Some(SLOW_MS);
-        slow += usize::from(is_slow);
-        quick.extend((!is_slow).then_some(place));
-        won.extend(
-            (!is_slow || slow <= SLOW_REPLAYS || !quick.contains(&place)).then(|| case.clone()),
-        );
+        won.insert(place, played.wall_ms.unwrap_or(0.0));
+        scores.extend(case.in_suite.then_some((&*case.name, played.verdict, played.score)));
         Ok(ControlFlow::Continue(()))
     })?;
+    if scores_suite && scores.len() == problem.suite().map_or(0, <[_]>::len) {
+        let whole = problem.scoring.grade(scores, &mut |_, _| Err(String::new())).whole();
+        whole.inspect(|whole| findings.total(strategy, whole.score));
+    }
     Ok(won)
 }
 
@@ -67,14 +82,14 @@ pub(super) fn play(
 pub(super) fn replay(
     strategy: &str,
     witness: &str,
-    won: &[Case],
+    won: &[&Case],
     pool: &mut Pool,
     findings: &mut Findings,
 ) -> Result<Vec<Dialogue>> {
     let subject = subject(strategy, pool);
     let progress = Progress::new("replaying", won.len());
     let trial = Trial::Replay { strategy: strategy.into(), witness: witness.into() };
-    let calls = won.iter().map(|case| Call::trial(&case.test, trial.clone()).with(case));
+    let calls = won.iter().map(|&case| Call::trial(&case.test, trial.clone()).with(case));
     let mut dialogues = Vec::new();
     pool.run(calls, |(case, compared)| {
         progress.advance();

@@ -1,6 +1,6 @@
 //! A problem's submissions, against the verdicts and scores that it expects of them.
 
-use super::{Check, Findings};
+use super::{Check, Findings, margins};
 use crate::Result;
 use crate::base::notice::Progress;
 use crate::build::Unplayed;
@@ -65,10 +65,13 @@ pub(super) fn check(
                     );
                 }
                 let worst = performance.first_failure().unwrap_or(Verdict::Ac);
-                let fault = if is_whole {
+                let fault = match if is_whole {
                     submission.unmet(&performance)
                 } else {
                     submission.belied(&performance)
+                } {
+                    None if is_whole => margins::fault(prepared, submission, &performance, cases)?,
+                    fault => fault,
                 };
                 if !problem.is_strict {
                     note!(

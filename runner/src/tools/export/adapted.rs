@@ -1,67 +1,72 @@
 //! A problem's own programs in a package, behind `adapter.py` unless they fit as they are.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Draft;
 use crate::Result;
 use crate::base::files;
 use crate::base::words::{shell_words, word};
 use crate::build::Builder;
 use crate::judge::Setup;
-use crate::model::{Convention, Jury, Passes, Protocol, Tool, placeholders};
+use crate::model::{Convention, Jury, Protocol, Tool, placeholders};
 
 const ADAPTER: &str = include_str!("adapter.py");
 const RUN: &str = "#!/bin/sh\nexec python3 \"$(dirname \"$0\")/adapter.py\" \"$@\"\n";
 
-/// The folder of one of the package's validators.
+/// The files of one program, by their paths in its folder.
+pub type Texts = BTreeMap<PathBuf, String>;
+
+/// One of the package's validators.
 pub struct Adapted<'a> {
-    builder: &'a Builder<'a>,
-    draft: &'a mut Draft,
-    folder: PathBuf,
+    builder: &'a Builder,
+    files: Texts,
     build: String,
 }
 
 impl<'a> Adapted<'a> {
-    pub fn new(builder: &'a Builder, draft: &'a mut Draft, folder: &str) -> Self {
+    pub fn new(builder: &'a Builder) -> Self {
         Self {
             builder,
-            draft,
-            folder: folder.into(),
+            files: Texts::new(),
             build: "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n".into(),
         }
     }
 
-    pub fn interactor(mut self, jury: &Jury<Tool>, setup: &Setup, scored: bool) -> Result<()> {
+    /// Only with `needs_scripts` is it sure to have `build` and `run`.
+    pub fn interactor(
+        mut self,
+        jury: &Jury<Tool>,
+        setup: &Setup,
+        scored: bool,
+        needs_scripts: bool,
+    ) -> Result<Texts> {
         let (interactor, Protocol { convention, passes, .. }) =
             (&jury.interactors[&setup.oracle], &jury.protocol);
-        if *passes != Passes::UpTo(1) || placeholders(&interactor.args).any(|name| name == "solver")
-        {
+        let (limit, passes) = (setup.limits.queries.number(), passes.most());
+        if placeholders(&interactor.args).any(|name| name == "solver") {
             bail!(
-                "an interactor with several passes, or one that starts the solver, cannot be exported\nWrite that package by hand."
+                "a testing tool starts the solver itself, which a package cannot\nWrite it as an interactor."
             );
-        }
-        let limit = setup.limits.queries.number();
-        if *convention == Convention::Kattis
+        } else if *convention == Convention::Kattis
             && limit.is_none()
-            && !scored
+            && !(scored || needs_scripts)
             && interactor.args.is_empty()
         {
-            return self.copy(interactor, "").map(drop);
+            self.copy(interactor, "")?;
+            return Ok(self.files);
         }
         let checker =
             jury.checker.as_ref().map(|checker| self.program(checker, "checker")).transpose()?;
         let interactor = self.program(interactor, "interactor")?;
-        self.finish(json!({
-            "interactor": interactor, "checker": checker, "convention": convention,
-            "query_limit": limit, "query_mark": setup.query_mark, "scored": scored,
-        }))
+        Ok(self.finish(json!({ "passes": passes, "interactor": interactor, "checker": checker, "convention": convention,
+            "query_limit": limit, "query_mark": setup.query_mark, "scored": scored, })))
     }
 
-    pub fn validator(mut self, validator: &Tool) -> Result<()> {
+    pub fn validator(mut self, validator: &Tool) -> Result<Texts> {
         let validator = self.program(validator, "validator")?;
-        self.finish(json!({ "validator": validator }))
+        Ok(self.finish(json!({ "validator": validator })))
     }
 
     /// Gives the names of its files.
@@ -71,7 +76,7 @@ impl<'a> Adapted<'a> {
             format!("{} is not source code, which a package needs", tool.path.display())
         })?;
         for (name, bytes) in &sources {
-            self.draft.add_text(self.folder.join(below).join(name), &files::decode(bytes))?;
+            self.files.insert(Path::new(below).join(name), files::decode(bytes));
         }
         Ok(sources.into_keys().map(|name| Path::new(below).join(name)).collect())
     }
@@ -95,13 +100,14 @@ impl<'a> Adapted<'a> {
         Ok(json!([[format!("{{here}}/{built}")], tool.args]))
     }
 
-    fn finish(self, settings: Value) -> Result<()> {
-        let files = [
-            ("build", &*self.build),
-            ("run", RUN),
-            ("adapter.py", ADAPTER),
-            ("settings.json", &format!("{settings:#}")),
+    fn finish(mut self, settings: Value) -> Texts {
+        let own = [
+            ("build", self.build),
+            ("run", RUN.into()),
+            ("adapter.py", ADAPTER.into()),
+            ("settings.json", format!("{settings:#}")),
         ];
-        files.iter().try_for_each(|(name, text)| self.draft.add_text(self.folder.join(name), text))
+        self.files.extend(own.map(|(name, text)| (name.into(), text)));
+        self.files
     }
 }

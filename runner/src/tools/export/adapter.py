@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -77,10 +78,17 @@ def judge(test: str, worth: str, feedback: str) -> int:
     usual = {"plain": [test], "testlib": [test, output, answer], "kattis": [test, answer, feedback]}
     code, said, is_over = interact(command("interactor", usual[convention], paths))
     verdict, share = ruling(convention, code, said)
+    first_input, next_input = folder / "first.in", folder / "nextpass.in"
     if is_over and verdict != ACCEPT:
         verdict, said = REJECT, f"too many queries; the limit is {SETTINGS['query_limit']}\n"
+    elif code == 0 and convention == "testlib" and SETTINGS["passes"] > 1 and not first_input.exists():
+        # What the interactor has written is the input of the second run.
+        shutil.copyfile(test, first_input)
+        Path(output).touch()
+        os.rename(output, next_input)
     elif verdict == ACCEPT and code == 0 and SETTINGS["checker"]:
         Path(output).touch()
+        paths["input"] = usual["testlib"][0] = str(first_input) if first_input.exists() else test
         words = command("checker", usual["testlib"], paths)
         checker = subprocess.run(words, capture_output=True, text=True, errors="replace", check=False)
         said = checker.stderr
@@ -91,7 +99,7 @@ def judge(test: str, worth: str, feedback: str) -> int:
             (folder / name).unlink()
     with open(folder / "judgemessage.txt", "a") as message:
         message.write(said)
-    if verdict == ACCEPT and SETTINGS["scored"]:
+    if verdict == ACCEPT and SETTINGS["scored"] and not next_input.exists():
         # The answer file holds its group's points, and `whole` if they are rounded down.
         points, *whole = Path(worth).read_text().split() or ["0"]
         earned = float(points) * share

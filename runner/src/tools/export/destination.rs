@@ -51,6 +51,10 @@ impl Draft {
         Ok(())
     }
 
+    pub fn add_all(&mut self, folder: &str, texts: BTreeMap<PathBuf, String>) -> Result<()> {
+        texts.iter().try_for_each(|(name, text)| self.add_text(Path::new(folder).join(name), text))
+    }
+
     /// Adds a text as the formats want it, with a newline at its end.
     pub fn add_text(&mut self, path: impl Into<PathBuf>, text: &str) -> Result<()> {
         let is_whole = text.is_empty() || text.ends_with('\n');
@@ -107,7 +111,7 @@ impl Destination {
             let source = draft.folder.path().join(path);
             let (contents, file) = (fs::read(&source).at("read", &source)?, self.folder.join(path));
             self.replace(path, &contents)?;
-            if contents.starts_with(b"#!/bin/sh") {
+            if contents.starts_with(b"#!/") {
                 make_executable(&file).at("write", &file)?;
             }
         }

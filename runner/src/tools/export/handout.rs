@@ -4,9 +4,10 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
-use super::{Destination, Draft, Prepared};
+use super::{Destination, Draft, Prepared, statement};
 use crate::Result;
-use crate::build::plugin::Location;
+use crate::base::files;
+use crate::build::plugin::{Edition, Location};
 use crate::formats::manifest::FILE;
 use crate::judge::{BuiltJudge, Pool, Setup};
 use crate::model::{Case, Judge, Plugin, fresh_seed};
@@ -24,7 +25,7 @@ pub fn hand_out(prepared: &Prepared, destination: &Destination) -> Result<usize>
     }
     manifest.remove("strategies");
     let mut shown = [
-        problem.statement.clone(),
+        statement::files_by_language(problem)?.into_values().collect::<Vec<_>>(),
         problem.samples.iter().map(|sample| sample.file.clone()).collect(),
     ]
     .concat();
@@ -42,6 +43,20 @@ pub fn hand_out(prepared: &Prepared, destination: &Destination) -> Result<usize>
             }
         }
     }
+    let is_public =
+        |case: &&Case| problem.public.iter().any(|group| Path::new(&case.name).starts_with(group));
+    let on_disk = problem.folder.on_disk().unwrap_or("".as_ref());
+    let answers = problem
+        .suite()?
+        .iter()
+        .filter(is_public)
+        .filter_map(|case| case.test.terms.answer.as_ref());
+    shown.extend(answers.filter_map(|answer| Some(answer.strip_prefix(on_disk).ok()?.into())));
+    let graders = manifest.get("programs").and_then(|programs| programs.get("graders")?.as_array());
+    for grader in graders.into_iter().flatten().filter_map(Value::as_str) {
+        let found = files::visible_files(&on_disk.join(grader));
+        shown.extend(found.map(|(file, _)| file.strip_prefix(on_disk).unwrap_or(&file).to_owned()));
+    }
     for path in &shown {
         draft.add(inside(path)?, problem.folder.read(path)?)?;
     }
@@ -55,7 +70,7 @@ pub fn hand_out(prepared: &Prepared, destination: &Destination) -> Result<usize>
         Judge::Plugin(plugin) => {
             draft.add(
                 libloading::library_filename(plugin.crate_name()),
-                library(prepared, plugin)?,
+                public_library(prepared, plugin, Edition::Handout)??.library()?.0,
             )?;
             manifest.insert(
                 "plugin".into(),
@@ -63,15 +78,11 @@ pub fn hand_out(prepared: &Prepared, destination: &Destination) -> Result<usize>
             );
         }
         Judge::Programs(jury) => tools.extend(jury.interactors.values().chain(&jury.checker)),
-        Judge::Dialogue | Judge::Person => {}
+        Judge::Answers | Judge::Dialogue | Judge::Person => {}
     }
     let builder = prepared.builder()?;
     for tool in tools {
-        let own = inside(
-            tool.path
-                .strip_prefix(problem.folder.on_disk().unwrap_or("".as_ref()))
-                .unwrap_or(&tool.path),
-        )?;
+        let own = inside(tool.path.strip_prefix(on_disk).unwrap_or(&tool.path))?;
         let sources = builder.sources(tool, &[])?.map_err(|_| {
             format!("{} is not source code, which a handout needs", tool.path.display())
         })?;
@@ -80,8 +91,6 @@ pub fn hand_out(prepared: &Prepared, destination: &Destination) -> Result<usize>
     }
     draft.add(FILE, manifest.to_string())?;
     destination.install(&draft)?;
-    let is_public =
-        |case: &&Case| problem.public.iter().any(|group| Path::new(&case.name).starts_with(group));
     Ok(problem.suite()?.iter().filter(is_public).count())
 }
 
@@ -98,18 +107,25 @@ fn inside(path: &Path) -> Result<&Path> {
     }
 }
 
-fn library(prepared: &Prepared, plugin: &Plugin) -> Result<Vec<u8>> {
-    let location = Location::without_strategies(prepared.problem, plugin)?
-        .map_or_else(|| Location::prepare(prepared.problem, plugin), Ok)?;
+/// The plugin's library with no strategy in it. The error says why there is none.
+pub(super) fn public_library(
+    prepared: &Prepared,
+    plugin: &Plugin,
+    edition: Edition,
+) -> Result<Result<Location, String>> {
+    let location = match Location::crate_of(prepared.problem, plugin) {
+        Some(source) => Location::of_crate(&source, plugin.crate_name(), edition)?,
+        None => Location::prepare(prepared.problem, plugin)?,
+    };
     let pool = Pool::start(
         Setup { judge: BuiltJudge::Plugin(location.clone()), ..prepared.setup.clone() },
         1,
     )?;
-    if let Some(strategy) = pool.abilities().strategies.first() {
-        bail!(
+    Ok(match pool.abilities().strategies.first() {
+        None => Ok(location),
+        Some(strategy) => Err(format!(
             "the library of `{}` holds the strategy `{strategy}`\nExport it from a folder that has its crate, with this release's querent-core.",
             prepared.problem.id
-        );
-    }
-    Ok(location.library()?.0.into_owned())
+        )),
+    })
 }

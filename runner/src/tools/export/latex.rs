@@ -4,6 +4,9 @@ use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEn
 
 use crate::Result;
 
+/// How far the end of a formula is looked for.
+const MOST_MATHS: usize = 4000;
+
 /// Turns an image's address into the name of its file in the package.
 type AddImage<'a> = &'a mut dyn FnMut(&str) -> Result<String>;
 
@@ -13,7 +16,8 @@ pub fn from_markdown(markdown: &str, left_out: Option<&str>, image: AddImage) ->
         | Options::ENABLE_MATH
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_SMART_PUNCTUATION;
-    let events = pulldown_cmark::TextMergeStream::new(Parser::new_ext(markdown, options));
+    let markdown = with_dollars(markdown, options);
+    let events = pulldown_cmark::TextMergeStream::new(Parser::new_ext(&markdown, options));
     let mut events: Vec<_> = events.collect();
     if let Some(Event::Start(Tag::Heading { level: HeadingLevel::H1, .. })) = events.first() {
         let end = events.iter().position(|event| matches!(event, Event::End(TagEnd::Heading(_))));
@@ -32,6 +36,53 @@ pub fn from_markdown(markdown: &str, left_out: Option<&str>, image: AddImage) ->
         }
     }
     Ok(writer.latex)
+}
+
+/// Writes `\(x\)` as `$x$`, and a `\[x\]` that starts its line as `$$x$$`. Elsewhere `\[` is a bracket.
+fn with_dollars(markdown: &str, options: Options) -> String {
+    let mut is_prose = vec![true; markdown.len()];
+    for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
+        if let Event::Code(_)
+        | Event::InlineMath(_)
+        | Event::DisplayMath(_)
+        | Event::Start(Tag::CodeBlock(_)) = event
+        {
+            is_prose[range].fill(false);
+        }
+    }
+    let (mut text, mut copied, mut next) = (String::new(), 0, 0);
+    while let Some(start) =
+        markdown.get(next..).and_then(|rest| rest.find('\\')).map(|offset| next + offset)
+    {
+        let starts_line = || {
+            markdown[..start]
+                .trim_end_matches(' ')
+                .chars()
+                .next_back()
+                .is_none_or(|last| last == '\n')
+        };
+        let (close, dollars) = match markdown.as_bytes().get(start + 1) {
+            Some(b'(') if is_prose[start] => ("\\)", "$"),
+            Some(b'[') if is_prose[start] && starts_line() => ("\\]", "$$"),
+            escaped => {
+                next = start + 1 + usize::from(escaped == Some(&b'\\'));
+                continue;
+            }
+        };
+        next = start + 2;
+        let nearby = (0..4)
+            .find_map(|more| markdown.get(next..next + MOST_MATHS + more))
+            .unwrap_or(&markdown[next..]);
+        if let Some((maths, _)) = nearby
+            .split_once(close)
+            .filter(|(maths, _)| !maths.contains("\n\n") && !maths.trim().is_empty())
+        {
+            text.extend([&markdown[copied..start], dollars, maths.trim(), dollars]);
+            next += maths.len() + close.len();
+            copied = next;
+        }
+    }
+    text + &markdown[copied..]
 }
 
 fn remove_section(events: &mut Vec<Event>, name: &str) {
@@ -227,6 +278,19 @@ mod tests {
         assert_eq!(
             convert(r"50% of f_i & \\input{x}, 1 <= $n^2$, `a_b --c`"),
             r"50\% of f\_i \& \textbackslash{}input\{x\}, 1 $\le$ $n^2$, \texttt{a\_b -{}-c}"
+        );
+    }
+
+    #[test]
+    fn maths_may_be_in_the_brackets_of_latex() {
+        assert_eq!(
+            convert(r"Take \( a_i * b_i \le n \)s of x\[1\]."),
+            r"Take $a_i * b_i \le n$s of x[1]."
+        );
+        assert_eq!(convert("\\[\n\\sum_i x_i\n\\]"), r"$$\sum_i x_i$$");
+        assert_eq!(
+            convert(r"`\(x\)` \\(y\\) \(z"),
+            r"\texttt{\textbackslash{}(x\textbackslash{})} \textbackslash{}(y\textbackslash{}) (z"
         );
     }
 

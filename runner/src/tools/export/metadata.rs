@@ -1,5 +1,7 @@
 //! `problem.yaml`.
 
+use std::collections::BTreeMap;
+
 use super::destination::Draft;
 use super::{Format, Shape};
 use crate::Result;
@@ -12,6 +14,7 @@ const USUAL_CODE_KIB: usize = 128;
 /// `largest` is the size of the largest submission, in bytes.
 pub fn write(
     problem: &Problem,
+    titles: &BTreeMap<String, String>,
     shape: Shape,
     limits: &Limits,
     passes: u32,
@@ -35,8 +38,14 @@ pub fn write(
     } else if shape.scored && problem.scoring.root().is_some_and(|root| root.rule.minimises) {
         kind += "\n  objective: min";
     }
-    // A JSON string is a YAML string.
-    let name = serde_json::to_string(&title(problem))?;
+    // JSON is YAML.
+    let name = match (titles.get("en"), shape.format) {
+        (Some(english), format) if titles.len() == 1 || format == Format::Legacy => {
+            serde_json::to_string(english)?
+        }
+        (_, Format::Legacy) => serde_json::to_string(&titles.values().next())?,
+        (_, Format::V2025) => serde_json::to_string(titles)?,
+    };
     let Limits { time, memory, output, .. } = limits;
     let mut yaml = format!(
         "{kind}\nname: {name}\nuuid: {}\nlimits:\n  memory: {memory}\n  output: {output}\n",
@@ -60,9 +69,9 @@ pub fn write(
     draft.add("problem.yaml", yaml)
 }
 
-/// On one line.
-pub fn title(problem: &Problem) -> String {
-    let words = problem.title.split(|letter: char| letter.is_whitespace() || letter.is_control());
+/// A title on one line, or else the problem's id.
+pub fn one_line(title: &str, problem: &Problem) -> String {
+    let words = title.split(|letter: char| letter.is_whitespace() || letter.is_control());
     let title = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     if title.is_empty() { problem.id.clone() } else { title }
 }

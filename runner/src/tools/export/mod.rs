@@ -1,6 +1,7 @@
 //! Writing a problem as an ICPC/Kattis package; see `docs/export.md`.
 
 mod adapted;
+mod crates;
 mod data;
 mod destination;
 mod grading;
@@ -10,15 +11,20 @@ pub mod latex;
 mod metadata;
 mod naming;
 mod programs;
+mod rebuild;
 mod statement;
 mod submissions;
+mod testing_tool;
 
 pub use destination::Destination;
 pub use handout::hand_out;
+pub use rebuild::rebuild;
 
 use self::destination::Draft;
 use self::programs::Programs;
 use crate::Result;
+use crate::build::plugin::Location;
+use crate::judge::BuiltJudge;
 use crate::model::scoring::Total;
 use crate::model::{Judge, Problem, Rule};
 use crate::run::Prepared;
@@ -38,6 +44,7 @@ pub struct Shape {
     pub scored: bool,
     /// Whether the built-in strategies become submissions.
     pub strategies: bool,
+    pub testing_tool: bool,
 }
 
 /// What a package came to hold.
@@ -60,7 +67,10 @@ pub fn admit(problem: &Problem) -> Result<()> {
 /// The package gets the oracle and the limits that were prepared.
 pub fn export(prepared: &Prepared, shape: Shape, destination: &Destination) -> Result<Contents> {
     let (problem, pool) = (prepared.problem, &mut prepared.pool()?);
-    let passes = 1 + pool.abilities().later_passes;
+    let passes = match &problem.judge {
+        Judge::Programs(jury) => jury.protocol.passes.most(),
+        _ => 1 + pool.abilities().later_passes,
+    };
     refuse_what_does_not_fit(problem, shape, passes)?;
     let (mut draft, builder, setup) = (Draft::new()?, prepared.builder()?, &prepared.setup);
     let folder = match shape.format {
@@ -68,33 +78,49 @@ pub fn export(prepared: &Prepared, shape: Shape, destination: &Destination) -> R
         Format::V2025 => "output_validator",
     };
     let mut programs = None;
-    if let Judge::Programs(jury) = &problem.judge {
-        Adapted::new(&builder, &mut draft, folder).interactor(jury, setup, shape.scored)?;
-    } else {
-        let programs = programs.insert(Programs::new(&problem.id, setup, shape.scored)?);
-        draft.add(format!("{folder}/interactor.c"), programs.interactor())?;
-        draft.add("input_validators/validator/validator.c", programs.input_validator())?;
+    match (&problem.judge, &setup.judge) {
+        (Judge::Plugin(plugin), BuiltJudge::Plugin(library)) => {
+            let programs =
+                programs.insert(Programs::new(&problem.id, library, setup, shape.scored)?);
+            draft.add(format!("{folder}/interactor.c"), programs.interactor())?;
+            draft.add("input_validators/validator/validator.c", programs.input_validator())?;
+            match Location::crate_of(problem, plugin) {
+                Some(source) => crates::write(&source, &library.made_from()?, &mut draft)?,
+                None => note!(
+                    "`{}` is only a built library here, so the package has no source of its interactor for a jury to read\nExport it from a folder that has its crate.",
+                    problem.id
+                ),
+            }
+        }
+        (Judge::Programs(jury), _) => draft.add_all(
+            folder,
+            Adapted::new(&builder).interactor(jury, setup, shape.scored, false)?,
+        )?,
+        _ => bail!("`{}` has no interactor", problem.id),
     }
     match problem.validation.validators.first() {
         Some((_, validator)) => {
-            Adapted::new(&builder, &mut draft, "input_validators/own").validator(validator)?
+            draft.add_all("input_validators/own", Adapted::new(&builder).validator(validator)?)?
         }
         None if programs.is_none() => note!(
             "the package has no input validator, and judges ask for one\nName one under [programs], and export again."
         ),
         None => {}
     }
-    statement::write(problem, shape, &mut draft)?;
+    if shape.testing_tool {
+        testing_tool::write(prepared, &builder, &mut draft)?;
+    }
+    let titles = statement::write(problem, shape, &mut draft)?;
 
     let suite = data::Suite::of(problem)?;
     suite.write(problem, shape, pool, &mut draft)?;
     let mut sorter = submissions::Sorter { problem, suite: &suite, shape, pool };
     let mut submitted = sorter.own(&builder)?;
     if let Some(programs) = programs.filter(|_| shape.strategies) {
-        submitted.extend(sorter.strategies(&programs)?);
+        submitted.extend(sorter.strategies(&programs, &submitted)?);
     }
     let largest = submissions::write(&mut submitted, shape, &mut draft)?;
-    metadata::write(problem, shape, &pool.setup().limits, passes, largest, &mut draft)?;
+    metadata::write(problem, &titles, shape, &pool.setup().limits, passes, largest, &mut draft)?;
 
     destination.install(&draft)?;
     Ok(Contents { cases: suite.cases().count(), submissions: submitted.len() })
@@ -108,7 +134,12 @@ fn refuse_what_does_not_fit(
     let any =
         |test: fn(&Rule) -> bool| scored && problem.scoring.groups().any(|group| test(&group.rule));
     let has_own_rules = problem.suite()?.iter().any(|case| case.test.terms != problem.terms);
+    let has_manager =
+        matches!(&problem.judge, Judge::Programs(jury) if jury.protocol.has_manager());
     let (part, advice) = match format {
+        _ if has_manager || !problem.amendments.graders.is_empty() => {
+            ("a grader or a CMS manager", "Give those files to CMS as they are.")
+        }
         Format::Legacy if passes > 1 => ("several passes", "Use --format 2025-09."),
         Format::Legacy if any(|rule| !rule.requires.is_empty()) => {
             ("a group that requires another", "Use --format 2025-09, or --pass-fail.")

@@ -5,9 +5,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use querent_core::abi::FORCE_LIMIT;
 
-use super::image::Image;
+use super::image::{Image, ThreadLocals};
 use crate::Result;
-use crate::judge::{BuiltJudge, Setup};
+use crate::build::plugin::Location;
+use crate::judge::Setup;
 use crate::model::Stream;
 
 const SHARED: [&str; 3] =
@@ -25,25 +26,54 @@ fn stand_in(name: &str, image: &Image) -> Option<&'static str> {
     }
 }
 
+/// All that follows this line of a program comes from the library.
+const LIBRARY_MARK: &str = "/* ---- The library. ---- */\n";
 const LINE_DIGITS: usize = 1000;
 
 pub struct Programs {
     id: String,
     /// The macros that all of them share.
     settings: String,
-    library: String,
+    library: Embedded,
+}
+
+/// A library as C.
+pub struct Embedded {
+    macros: [(&'static str, String); 2],
+    source: String,
+}
+
+impl Embedded {
+    pub fn new(location: &Location) -> Result<Self> {
+        let (file, entry) = location.library()?;
+        let image = Image::read(&file, &entry).map_err(|reason| {
+            format!("the plugin's library cannot go into a package: {reason}\nBuild it for x86_64-unknown-linux-gnu, with what it needs linked statically.")
+        })?;
+        let ThreadLocals { size, align, .. } = image.locals;
+        let macros =
+            [("LOCALS_SIZE", size.max(1).to_string()), ("LOCALS_ALIGN", align.max(1).to_string())];
+        Ok(Self { macros, source: library_source(&image) })
+    }
+
+    /// A program of ours with this library in place of its own; `None` for any other text.
+    pub fn put_into(&self, program: &str) -> Option<String> {
+        let (code, _) = program.split_once(LIBRARY_MARK)?;
+        let updated = code.split_inclusive('\n').map(|line| {
+            let own =
+                self.macros.iter().find(|(name, _)| line.starts_with(&format!("#define {name} ")));
+            own.map_or(line.into(), definition)
+        });
+        Some(updated.collect::<String>() + &self.source)
+    }
+}
+
+fn definition((name, value): &(&str, String)) -> String {
+    format!("#define {name} {value}\n")
 }
 
 impl Programs {
-    pub fn new(id: &str, setup: &Setup, scored: bool) -> Result<Self> {
-        let BuiltJudge::Plugin(location) = &setup.judge else { bail!("`{id}` has no plugin") };
-        let (file, entry) = location.library()?;
-        let image = Image::read(&file, &entry).map_err(|reason| {
-            format!(
-                "the library of `{id}` cannot go into a package: {reason}\nBuild it for \
-                 x86_64-unknown-linux-gnu, with what it needs linked statically."
-            )
-        })?;
+    pub fn new(id: &str, location: &Location, setup: &Setup, scored: bool) -> Result<Self> {
+        let library = Embedded::new(location)?;
         let random = Stream::for_strategy(setup.strategy_seed).state();
         let settings = [
             ("ORACLE", literal(&setup.oracle)),
@@ -52,11 +82,9 @@ impl Programs {
             ("SCORED", scored.to_string()),
             ("RANDOM_HIGH", format!("{:#x}u", random >> 64)),
             ("RANDOM_LOW", format!("{:#x}u", random as u64)),
-            ("LOCALS_SIZE", image.locals.size.max(1).to_string()),
-            ("LOCALS_ALIGN", image.locals.align.max(1).to_string()),
         ];
-        let settings = settings.map(|(name, value)| format!("#define {name} {value}\n")).concat();
-        Ok(Self { id: id.into(), settings, library: library_source(&image) })
+        let settings = settings.iter().chain(&library.macros).map(definition).collect();
+        Ok(Self { id: id.into(), settings, library })
     }
 
     pub fn interactor(&self) -> String {
@@ -72,10 +100,10 @@ impl Programs {
     }
 
     fn source(&self, what: &str, main: &str, strategy: &str) -> String {
-        let Self { id, settings, library } = self;
+        let Self { id, settings, library: Embedded { source: library, .. } } = self;
         format!(
             "/* {what} of the problem `{id}`, written by Querent's `runner export`.\n \
-             * To change it, change the problem's plugin and export again. */\n\n\
+             * Its rules are machine code, made from the Rust in the package's source/ if that is there. */\n\n\
              #define STRATEGY {}\n{settings}\n{}\n{main}\n{library}",
             literal(strategy),
             SHARED.join("\n"),
@@ -108,7 +136,7 @@ fn library_source(image: &Image) -> String {
     }
     let Image { size, table, frames, locals, .. } = image;
     format!(
-        "/* ---- The library. ---- */\n\n{declarations}\n\
+        "{LIBRARY_MARK}\n{declarations}\n\
          static const struct import IMPORTS[] = {{\n{imports}    {{0, NULL}},\n}};\n\
          static const uint32_t INITIALISERS[] = {{\n{}}};\n\
          static const uint32_t POINTERS[] = {{\n{}}};\n\

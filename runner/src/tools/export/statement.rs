@@ -1,6 +1,7 @@
 //! The statement and its images. It is LaTeX in both formats, since BAPCtools reads nothing else.
 
-use std::path::{Component, Path};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path, PathBuf};
 
 use super::destination::Draft;
 use super::naming::Names;
@@ -12,17 +13,77 @@ use crate::model::Problem;
 const FILE: &str = "statement.md";
 const IMAGE_TYPES: [&str; 4] = ["png", "jpg", "jpeg", "pdf"];
 
-pub fn write(problem: &Problem, shape: Shape, draft: &mut Draft) -> Result<()> {
-    let folder = match shape.format {
+/// `statement.md` is English, and `statement.de.md` is German. The keys are such codes.
+pub fn files_by_language(problem: &Problem) -> Result<BTreeMap<String, PathBuf>> {
+    let entries = problem.folder.on_disk().map(files::entries).transpose()?.unwrap_or_default();
+    let mut found = BTreeMap::new();
+    for name in entries.iter().map(|entry| files::file_name(entry)) {
+        let Some(code) = name.strip_prefix("statement.").and_then(|rest| rest.strip_suffix(".md"))
+        else {
+            continue;
+        };
+        let (language, region) = code.split_once('-').unwrap_or((code, "AA"));
+        let is_code = (2..=3).contains(&language.len())
+            && language.bytes().all(|it| it.is_ascii_lowercase())
+            && region.len() == 2
+            && region.bytes().all(|it| it.is_ascii_uppercase());
+        match is_code {
+            true => drop(found.insert(code.into(), name.clone().into())),
+            false => note!(
+                "{name} is left out: a translation is named like statement.de.md or statement.pt-BR.md"
+            ),
+        }
+    }
+    found.extend(problem.statement.first().map(|file| ("en".into(), file.clone())));
+    Ok(found)
+}
+
+/// Gives the problem's title in each language.
+pub fn write(
+    problem: &Problem,
+    shape: Shape,
+    draft: &mut Draft,
+) -> Result<BTreeMap<String, String>> {
+    let mut texts = BTreeMap::new();
+    for (language, file) in files_by_language(problem)? {
+        texts.insert(language, (problem.folder.read(&file)?, file));
+    }
+    if texts.is_empty() {
+        note!("{} has no {FILE}, so the statement is a title", problem.place);
+        texts.insert("en".into(), (String::new(), FILE.into()));
+    }
+    let (mut images, mut titles) = (Images::default(), BTreeMap::new());
+    for (language, (markdown, file)) in texts {
+        let heading = markdown.trim_start().lines().next().and_then(|line| line.strip_prefix("# "));
+        let title = metadata::one_line(
+            heading.filter(|_| language != "en").unwrap_or(&problem.title),
+            problem,
+        );
+        let latex = to_latex(problem, shape, (&file, &markdown), &title, &mut images, draft)?;
+        draft.add_text(format!("{}/problem.{language}.tex", folder(shape)), latex.trim_end())?;
+        titles.insert(language, title);
+    }
+    Ok(titles)
+}
+
+/// The names given out, and that of each image by its address.
+type Images = (Names, HashMap<String, String>);
+
+fn folder(shape: Shape) -> &'static str {
+    match shape.format {
         Format::Legacy => "problem_statement",
         Format::V2025 => "statement",
-    };
-    let parts = problem.statement.iter().map(|part| problem.folder.read(part));
-    let markdown = parts.collect::<Result<String, _>>()?;
-    if problem.statement.is_empty() {
-        note!("{} has no {FILE}, so the statement is a title", problem.place);
     }
-    let mut names = Names::default();
+}
+
+fn to_latex(
+    problem: &Problem,
+    shape: Shape,
+    (file, markdown): (&Path, &str),
+    title: &str,
+    (names, stems): &mut Images,
+    draft: &mut Draft,
+) -> Result<String> {
     let mut add_image = |source: &str| {
         let path = Path::new(source);
         let kind = files::extension(path).to_lowercase();
@@ -30,24 +91,27 @@ pub fn write(problem: &Problem, shape: Shape, draft: &mut Draft) -> Result<()> {
             path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         if !(is_inside && IMAGE_TYPES.contains(&kind.as_str()) && problem.folder.contains(path)) {
             bail!(
-                "{}/{FILE}: a package cannot show the image {source}\nUse a PNG, JPEG or PDF file \
+                "{}/{}: a package cannot show the image {source}\nUse a PNG, JPEG or PDF file \
                  in the problem's folder.",
-                problem.folder
+                problem.folder,
+                file.display()
             );
         }
-        let stem = names.take(&path.file_stem().unwrap_or_default().to_string_lossy());
-        draft.add(format!("{folder}/{stem}.{kind}"), problem.folder.read_bytes(path)?)?;
+        let stem = stems
+            .entry(source.into())
+            .or_insert_with(|| names.take(&path.file_stem().unwrap_or_default().to_string_lossy()));
+        draft.add(format!("{}/{stem}.{kind}", folder(shape)), problem.folder.read_bytes(path)?)?;
         Ok(format!("{stem}.{kind}"))
     };
     // Without its scores, the package must not promise any.
     let left_out = (!shape.scored && problem.scoring.root().is_some()).then_some("Scoring");
-    let body = latex::from_markdown(&markdown, left_out, &mut add_image)?;
-    let title = metadata::title(problem);
-    let heading = match latex::escape(&title) {
+    let body = latex::from_markdown(markdown, left_out, &mut add_image)?;
+
+    let heading = match latex::escape(title) {
         name if name == title || shape.format == Format::V2025 => {
             format!("\\problemname{{{name}}}")
         }
         name => format!("\\problemname{{{name}}}\n%% plainproblemname: {title}"),
     };
-    draft.add_text(format!("{folder}/problem.en.tex"), format!("{heading}\n\n{body}").trim_end())
+    Ok(format!("{heading}\n\n{body}"))
 }

@@ -16,6 +16,9 @@ use crate::formats::manifest::SUBMISSIONS;
 use crate::judge::{Call, Difference, Pool, Trial};
 use crate::model::{Detail, Problem, Verdict};
 
+/// DOMjudge's own limit on a submission's size, whatever `limits.code` says.
+const MOST_CODE_KIB: usize = 256;
+
 pub struct Exported {
     /// What the user calls it.
     origin: String,
@@ -99,14 +102,26 @@ impl Sorter<'_> {
         Ok(())
     }
 
-    pub fn strategies(&mut self, code: &Programs) -> Result<Vec<Exported>> {
-        let mut exported = Vec::new();
+    /// `own` are the problem's own programs.
+    pub fn strategies(&mut self, code: &Programs, own: &[Exported]) -> Result<Vec<Exported>> {
+        let (mut exported, has_accepted) = (Vec::new(), own.iter().any(|it| it.folder == ACCEPTED));
         for name in self.problem.strategies.keys() {
             let (origin, stem) = (format!("the strategy `{name}`"), name.clone());
+            let source = code.solver(name);
+            if has_accepted && source.len() > MOST_CODE_KIB << 10 {
+                leave_out(
+                    &origin,
+                    &format!(
+                        "as a program it has {} KiB, and DOMjudge skips one over {MOST_CODE_KIB}",
+                        source.len() >> 10
+                    ),
+                );
+                continue;
+            }
             match grading::earned(&Solver::strategy(name), self)? {
                 (Ok(folder), points) => {
                     self.try_as_text(name)?;
-                    let files = [("main.c".into(), code.solver(name))].into();
+                    let files = [("main.c".into(), source)].into();
                     exported.push(Exported { origin, stem, files, folder, points: Some(points) });
                 }
                 (Err(reason), _) => leave_out(&origin, &reason),

@@ -1,4 +1,4 @@
-//! The format's YAML files, whose keys differ from version to version.
+//! A package's YAML files, whose keys and types differ from version to version.
 
 use std::path::{Path, PathBuf};
 
@@ -59,6 +59,16 @@ impl Yaml {
         let mut keys: Map<_, _> = self.get(key)?.unwrap_or_default();
         keys.retain(|_, value| !value.is_null());
         Ok(Self { file: self.file.clone(), keys })
+    }
+
+    /// A sequence of maps.
+    pub fn maps(&self, key: &str) -> Result<Vec<Self>> {
+        let maps: Vec<Map<_, _>> = self.get(key)?.unwrap_or_default();
+        let yaml = |keys: Map<_, _>| Self {
+            file: self.file.clone(),
+            keys: keys.into_iter().filter(|(_, value)| !value.is_null()).collect(),
+        };
+        Ok(maps.into_iter().map(yaml).collect())
     }
 
     /// It may be written in quotes.

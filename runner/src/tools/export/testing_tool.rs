@@ -1,0 +1,54 @@
+//! The testing tool that contestants get: `testing_tool.py`, with the files of a judge in its last line.
+
+use super::adapted::{Adapted, Texts};
+use super::destination::Draft;
+use super::handout::public_library;
+use super::programs::{Embedded, Programs};
+use crate::Result;
+use crate::build::Builder;
+use crate::build::plugin::Edition;
+use crate::model::Judge;
+use crate::run::Prepared;
+
+pub const PATH: &str = "attachments/testing_tool";
+const SCRIPT: &str = include_str!("testing_tool.py");
+const INTERACTOR: &str = "interactor.c";
+
+pub fn write(prepared: &Prepared, builder: &Builder, draft: &mut Draft) -> Result<()> {
+    let Prepared { problem, setup, .. } = prepared;
+    let (judge, revealed) = match &problem.judge {
+        Judge::Programs(jury) => {
+            (Adapted::new(builder).interactor(jury, setup, false, true)?, "the interactor's source")
+        }
+        Judge::Plugin(plugin) => match public_library(prepared, plugin, Edition::TestingTool)? {
+            Ok(library) => {
+                let interactor = Programs::new(&problem.id, &library, setup, false)?.interactor();
+                let files = [
+                    (INTERACTOR.into(), interactor),
+                    ("build".into(), format!("cc -O1 {INTERACTOR} -o run -lm")),
+                ];
+                (files.into(), "the machine code of the oracles")
+            }
+            Err(why) => {
+                note!("the package has no testing tool, since {why}");
+                return Ok(());
+            }
+        },
+        _ => return Ok(()),
+    };
+    note!("{PATH} gives contestants {revealed}; --no-testing-tool leaves it out");
+    draft.add(PATH, pack(SCRIPT, &judge)?)
+}
+
+/// The same tool with another library; `None` if it holds none.
+pub fn with_library(tool: &str, library: &Embedded) -> Option<String> {
+    let (script, packed) = tool.trim_end().rsplit_once("\n# ")?;
+    let mut judge: Texts = serde_json::from_str(packed).ok()?;
+    let interactor = judge.get_mut(std::path::Path::new(INTERACTOR))?;
+    *interactor = library.put_into(interactor)?;
+    pack(script, &judge).ok()
+}
+
+fn pack(script: &str, judge: &Texts) -> Result<String> {
+    Ok(format!("{script}\n# {}\n", serde_json::to_string(judge)?))
+}
