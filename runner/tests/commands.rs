@@ -264,3 +264,35 @@ fn a_closed_pipe_ends_the_run_quietly() {
         );
     }
 }
+
+#[test]
+fn short_help_fits_a_screen() {
+    for command in
+        "play stress report list show new check export rebuild gen judge solve completions "
+            .split(' ')
+    {
+        let help = Desk::new().run(&format!("{command} -h")).exits(0).stdout;
+        assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 100), "{help}");
+    }
+    let help = |flag| Desk::new().run(&format!("play {flag}")).stdout;
+    assert!(help("-h").contains("--interactor FILE") && !help("-h").contains("--shard"));
+    assert!(help("--help").contains("--shard"));
+}
+
+#[test]
+fn inputs_may_come_from_a_shells_pattern() {
+    let desk = Desk::new();
+    for name in ["t/1.in", "t/1.ans", "t/2.in", "u/3.in", "0.txt", "1.txt"] {
+        desk.write(name, "1 1\na\n");
+    }
+    desk.write_executable("a.out", "#!/bin/sh\necho ! a");
+    for (line, matches) in [
+        ("play lcs --input t/* a.out", 2),
+        ("play --input */*.in lcs a.out", 3),
+        ("play lcs --input *.txt a.out", 2),
+        ("play lcs a.out --input t/1.in --input u/*", 2),
+    ] {
+        let ran = support::Ran::of(&mut desk.shell(&format!("runner {line} --json"))).exits(0);
+        assert_eq!(ran.verdicts(), vec!["AC"; matches], "{line}");
+    }
+}

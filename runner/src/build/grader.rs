@@ -38,14 +38,21 @@ pub(super) fn link(
     if language.is_python {
         let is_taken =
             |file: &PathBuf| grader.files.contains_key(file) || solver.files.contains_key(file);
-        let foreign =
-            python_imports(&text).filter(|name| !toolchain.modules.iter().any(|it| it == name));
+        let foreign = python_imports(&text)
+            .filter(|name| *name != "numpy" && !toolchain.modules.iter().any(|it| it == name));
         let lacking =
             foreign.map(|name| Path::new(name).with_extension("py")).filter(|it| !is_taken(it));
         // The solver is also the module that the grader lacks, whatever its own file is called.
         for module in Vec::from_iter(lacking) {
             solver.files.insert(module, solver.files[&solver.main].clone());
         }
+    }
+    if language.is_source("any.pas".as_ref())
+        && let Some(unit) = pascal_unit(&String::from_utf8_lossy(&solver.files[&solver.main]))
+    {
+        solver
+            .files
+            .insert(Path::new(&unit).with_extension("pas"), solver.files[&solver.main].clone());
     }
     solver.main = main.clone();
     solver.compiled.extend(grader.files.keys().filter(|file| language.is_source(file)).cloned());
@@ -62,4 +69,13 @@ fn python_imports(text: &str) -> impl Iterator<Item = &str> {
         let names = from.or(line.strip_prefix("import ")).unwrap_or_default().split(',');
         names.filter_map(|name| name.split([' ', '.', ';']).find(|word| !word.is_empty()))
     })
+}
+
+/// A unit is found only in a file of its name.
+fn pascal_unit(text: &str) -> Option<String> {
+    let name =
+        text.lines().find_map(|line| line.trim().strip_prefix("unit ")?.strip_suffix(';'))?.trim();
+    name.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        .then(|| name.to_lowercase())
 }

@@ -9,7 +9,7 @@ use crate::run::{Options, Prepared, ResourceArgs, RuleArgs};
 use crate::tools::check::{Effort, check};
 use crate::{Result, formats};
 
-/// Check a problem: its manifest, samples, generators, oracles, strategies and submissions
+/// Check a problem's rules, tests and submissions
 ///
 /// It reports all its findings at once, and how near the accepted solutions come to each limit. The
 /// exit status is 0 with no finding, 1 with any, and 2 if the problem cannot be built or loaded.

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use crate::Result;
 use crate::model::Status;
 
-/// Print a script that completes the runner's commands and options in a shell
+/// Print a shell's completions for the runner
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -9,7 +9,7 @@ use crate::run::{Options, Prepared, ResourceArgs, RuleArgs};
 use crate::tools::export;
 use crate::{Result, formats};
 
-/// Write a problem as an ICPC/Kattis package, for a contest's own judge
+/// Write a problem as an ICPC package, or as a handout
 ///
 /// A plugin's package needs only a C compiler on Linux x86-64. Exporting again updates it, and never loses
 /// a file that you added or changed.

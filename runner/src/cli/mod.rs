@@ -4,6 +4,8 @@ mod check;
 mod completions;
 mod export;
 mod generate;
+mod globs;
+mod help;
 mod judge;
 mod list;
 mod new;
@@ -20,7 +22,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 use crate::base::notice;
 use crate::model::Status;
@@ -30,16 +32,25 @@ use crate::{Error, Result};
 
 /// Plays, judges and grades interactive problems.
 #[derive(Parser)]
-#[command(name = "runner", version, max_term_width = 100, after_help = AFTER_HELP)]
+#[command(name = "runner", version, max_term_width = 100, help_template = TEMPLATE, after_help = AFTER_HELP, after_long_help = AFTER_LONG_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Look for problems in this folder first (repeatable)
-    #[arg(long, value_name = "DIR", global = true, help_heading = "Problems")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        global = true,
+        hide_short_help = true,
+        help_heading = "Problems"
+    )]
     problems: Vec<PathBuf>,
 }
 
-const AFTER_HELP: &str = "\
+const TEMPLATE: &str =
+    "{about}\n\n{usage-heading} {usage}\n\n{subcommands}\n\n{options}{after-help}";
+const AFTER_HELP: &str = "Start with `runner play lcs`, or `runner play -h`.";
+const AFTER_LONG_HELP: &str = "\
 Example:
   runner play lcs sol.cpp
 
@@ -47,18 +58,18 @@ Exit status: 0 if all was accepted, 1 if some match was not, 2 if the runner cou
 
 #[derive(Subcommand)]
 enum Command {
+    Play(Box<play::Args>),
+    Stress(Box<stress::Args>),
+    Report(report::Args),
     List(list::Args),
     Show(show::Args),
-    Play(Box<play::Args>),
-    Report(report::Args),
-    Judge(judge::Args),
-    Solve(solve::Args),
-    Gen(generate::Args),
-    Stress(Box<stress::Args>),
     New(new::Args),
     Check(check::Args),
     Export(export::Args),
     Rebuild(rebuild::Args),
+    Gen(generate::Args),
+    Judge(judge::Args),
+    Solve(solve::Args),
     Completions(completions::Args),
 }
 
@@ -90,7 +101,9 @@ pub fn main() -> ExitCode {
 pub fn run_with(
     words: impl IntoIterator<Item: Into<std::ffi::OsString> + Clone>,
 ) -> Result<Status> {
-    let Cli { command, problems } = Cli::parse_from(words);
+    let words = globs::spell_out_inputs(words.into_iter().map(Into::into));
+    let Cli { command, problems } =
+        Cli::from_arg_matches(&help::command().get_matches_from(words))?;
     match command {
         Command::List(args) => list::run(&args, &problems),
         Command::Show(args) => show::run(&args, &problems),

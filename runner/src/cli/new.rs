@@ -11,7 +11,7 @@ use crate::model::Status;
 use crate::report::style::plain;
 use crate::tools::scaffold;
 
-/// Start a new problem: a folder that already plays, for you to edit
+/// Start a new problem, as a folder that already plays
 ///
 /// It has a manifest, a statement, a sample, its code and a sample solution. No file is ever
 /// overwritten.

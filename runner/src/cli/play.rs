@@ -17,7 +17,7 @@ use crate::run::{
 /// How many cases a generator makes when --cases does not say.
 const DEFAULT_CASES: usize = 100;
 
-/// Play solvers against a problem's oracle
+/// Judge solvers on a problem
 ///
 /// With no solver, all the problem's strategies play side by side. With no inputs, they play the
 /// problem's own suite.
@@ -25,14 +25,14 @@ const DEFAULT_CASES: usize = 100;
 #[command(after_help = "\
 Examples:
   runner play lcs sol.cpp
+  runner play package.zip sol.cpp
+  runner play --interactor judge.py --generator gen.py sol.cpp --debug
+  runner play lcs submissions/ --out run --html report.html
+  runner play sample.interaction sol.cpp
+  runner play --interactor judge.cpp sol.cpp --input tests/
   runner play lcs --strategy insertion --cases 1000 --param n=50
   runner play lcs sol.cpp --param n=10..100:10
-  runner play lcs submissions/ --out run --html report.html
-  runner play lcs --input tests/ -- python3 sol.py
-  runner play package.zip sol.cpp
-  runner play sample.interaction sol.cpp
-  runner play --interactor judge.py --generator gen.py sol.cpp --debug
-  runner play --interactor judge.cpp sol.cpp --input tests/")]
+  runner play lcs --input tests/ -- python3 sol.py")]
 pub struct Args {
     /// A problem's id, or the path of its folder or package
     #[arg(required_unless_present = "own_judge")]

@@ -5,7 +5,7 @@ use crate::base::words::list;
 use crate::model::Status;
 use crate::tools::export::rebuild;
 
-/// Make an exported package's interactor again, after a change to its source/ folder
+/// Make an exported interactor again from its source/ folder
 ///
 /// The input validator, the built-in strategies and the testing tool are made again too. It needs
 /// Rust, and runs the crate's build with your rights.

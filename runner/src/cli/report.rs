@@ -9,7 +9,7 @@ use crate::report::{Marker, Report};
 use crate::run::store::{Merged, by_problem};
 use crate::run::{Heading, Scope, Scorecards};
 
-/// Summarise stored runs, merging their shards
+/// Turn stored runs into standings, grades and feedback
 ///
 /// Runs of several problems give one gradebook, with a row for each student.
 /// A match that several runs hold counts once. A run need not be finished: while any match is
@@ -18,6 +18,7 @@ use crate::run::{Heading, Scope, Scorecards};
 #[command(after_help = "\
 Examples:
   runner report run
+  runner report run --csv grades.csv --feedback feedback
   runner report shard-1 shard-2 shard-3 --html report.html --csv grades.csv")]
 pub struct Args {
     /// A folder that `runner play --out` wrote, or a folder of those

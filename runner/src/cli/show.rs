@@ -5,7 +5,7 @@ use crate::model::Status;
 use crate::report::write_problem;
 use crate::{Result, formats};
 
-/// Show a problem's statement, samples, limits, strategies, oracles and generators
+/// Show a problem's statement, samples and limits
 ///
 /// It reads only the problem's folder: nothing is built or loaded.
 #[derive(clap::Args)]

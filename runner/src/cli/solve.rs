@@ -7,7 +7,7 @@ use crate::report::{style, write_transcript};
 use crate::run::{Options, Prepared, ResourceArgs, RuleArgs};
 use crate::{Result, formats};
 
-/// Run a built-in strategy on stdin and stdout, facing any judge
+/// Be a built-in strategy on stdin and stdout, facing any judge
 ///
 /// The problem's limits on time and memory hold, as in `play`. Waiting for the judge is free.
 #[derive(clap::Args)]

@@ -61,8 +61,8 @@ fn a_students_own_grader_and_problem_count_for_nothing() {
 }
 
 #[test]
-fn python_and_java_solvers_may_have_any_file_name() {
-    if !installed("javac") {
+fn python_java_and_pascal_solvers_may_have_any_file_name() {
+    if !(installed("javac") && installed("fpc")) {
         return;
     }
     let desk = desk_with_grader();
@@ -71,12 +71,17 @@ fn python_and_java_solvers_may_have_any_file_name() {
         "import sys, math\nfrom task import twice\nprint(twice(int(sys.stdin.read())))\n",
     );
     desk.write("jury/grader.java", "public class grader { public static void main(String[] a) { System.out.println(new task().twice(new java.util.Scanner(System.in).nextInt())); } }");
+    desk.write(
+        "jury/grader.pas",
+        "program grader; uses task; var n: longint; begin readln(n); writeln(twice(n)) end.",
+    );
+    desk.write("try.pas", "unit task;\ninterface function twice(n: longint): longint;\nimplementation function twice(n: longint): longint; begin twice := 2 * n end; end.");
     desk.write("my try.py", "def twice(n):\n    return 2 * n\n");
     desk.write("Try.java", "public class task { int twice(int n) { return 2 * n; } }");
     assert_eq!(
-        run(&desk, "play --grader jury --input 1.in --json 'my try.py' Try.java right.c")
+        run(&desk, "play --grader jury --input 1.in --json 'my try.py' Try.java try.pas right.c")
             .verdicts(),
-        ["AC"; 3]
+        ["AC"; 4]
     );
 }
 

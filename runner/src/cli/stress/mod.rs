@@ -20,7 +20,7 @@ use crate::run::{Options, Prepared, ResourceArgs, RuleArgs, plan};
 use crate::tools::stress;
 use crate::{Result, process};
 
-/// Find a small input on which a solver fails, or the one that costs it most
+/// Find a small input on which a solver fails, or its costliest
 ///
 /// It tries small inputs first, then the extremes of every generator and parameter. A failure is
 /// shrunk while its verdict stays the same. Ctrl-C stops the search and keeps the best so far.
