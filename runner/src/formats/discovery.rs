@@ -169,7 +169,8 @@ fn open(path: &Path) -> Result<Problem> {
     if !folder.join(manifest::FILE).exists() && package::is_at(&folder) {
         return package::open(&folder);
     } else if !folder.metadata().at("open the problem", &folder)?.is_dir() {
-        let advice = "Name the problem first; `runner list` shows them.";
+        let advice = "Name the problem first (`runner list` shows them), or give your own \
+                      judge with --interactor FILE.";
         bail!("{} is a file, not a problem\n{advice}", path.display());
     }
     Candidate::at(Folder::Disk(folder)).into_problem()

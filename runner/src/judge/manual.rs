@@ -70,7 +70,15 @@ impl Recital<'_, '_, '_> {
                 match self.token()? {
                     Some(token) if token == expected.as_bytes() => {}
                     Some(token) => {
-                        let advice = "A written dialogue has no reply to anything else, so the solver may still be right";
+                        let advice = match lines[number - first..]
+                            .iter()
+                            .any(|it| it.starts_with('<'))
+                        {
+                            true => {
+                                "The dialogue has no reply to any other query, so the solver may still be right"
+                            }
+                            false => "That is wrong unless the problem has several right answers",
+                        };
                         return Ok(Outcome::new(
                             Status::Rejected,
                             format!(
@@ -91,7 +99,7 @@ impl Recital<'_, '_, '_> {
                 Status::Rejected,
                 format!("the dialogue is over, but the solver wrote {}", quote(token)),
             ),
-            None => Outcome::new(Status::Done, ""),
+            None => Outcome { score: 1.0, ..Outcome::new(Status::Done, "") },
         })
     }
 }

@@ -9,7 +9,7 @@ use super::style;
 use crate::base::notice::{Gauge, Listener};
 
 /// The least time between lines of progress in a log.
-const LOG_EVERY: Duration = Duration::from_secs(2);
+const LOG_EVERY: Duration = Duration::from_secs(5);
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 

@@ -75,3 +75,27 @@ fn a_python_generator_is_climbed_to_the_most_queries() {
         14.0
     );
 }
+
+#[test]
+fn a_generator_that_draws_its_size_is_tried_small_and_shrunk_from_large() {
+    let desk = desk();
+    desk.write(
+        "judge.py",
+        "import sys\nprint(len(open(sys.argv[1]).read().strip()))\nassert input() == '! 0'\n",
+    );
+    desk.write("gen.py", "from random import *\nn = randint(1, 50000)\nprint(''.join(choice('ab') for _ in range(n)))\n");
+    for (least, is_found_small) in [(3, true), (40, false)] {
+        desk.write("sol.sh", format!("read n; echo \"! $((n / {least}))\"\n"));
+        let found = stress(&desk, "--interactor judge.py --generator gen.py sol.sh", 1);
+        assert_eq!(found["input"], "a".repeat(least) + "\n");
+        assert_eq!(found["failure"]["found_bytes"].as_u64().unwrap() < 20, is_found_small);
+    }
+}
+
+#[test]
+fn a_judge_that_never_works_ends_the_search_and_is_told_what_it_lacks() {
+    run(&desk(), "stress --interactor judge.py right.sh --tries 5000")
+        .exits(2)
+        .says("JE in 100 of 100 tries")
+        .says("give --input PATH or --generator FILE");
+}

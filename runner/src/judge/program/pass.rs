@@ -16,7 +16,7 @@ use crate::build::Program;
 use crate::judge::listener::Listener;
 use crate::judge::players::Players;
 use crate::judge::verdict;
-use crate::model::{Convention, Passes, Played, Terms, Test, Verdict};
+use crate::model::{Convention, Input, Passes, Played, Terms, Test, Verdict};
 use crate::process::Launch;
 
 /// What follows a pass.
@@ -134,8 +134,14 @@ impl ProgramBackend<'_> {
         }
         let exited = game.players.finish_all(processes, goes_well)?;
         let role = self.protocol.role();
+        let has_crashed_unfed = game.test.input == Input::Absent && !listener.judge_spoke;
         let ended = |status, message: String| Next::End(Outcome::new(status, message));
         let next = match (ruling, over_limit) {
+            (Err(failure), _) if has_crashed_unfed => {
+                let advice =
+                    "If it reads a test from a file, give --input PATH or --generator FILE";
+                Next::End(failed(role, &format!("{failure}\nIt was given no input. {advice}")))
+            }
             (Err(failure), _) => Next::End(failed(role, &failure)),
             (_, Some(rejection)) => Next::End(rejection),
             (Ok(None), _) if exited.has_failed() => ended(Status::Unfinished, String::new()),

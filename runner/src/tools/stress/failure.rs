@@ -15,6 +15,8 @@ const CERTAIN_IF_SLOW: usize = 2;
 const LARGE_INPUT: usize = 100_000;
 /// How many times as many replays measure the rate of any other failure.
 const RATE_FACTOR: usize = 10;
+/// A search ends when the judge has failed this often without judging one match.
+const HOPELESS: u64 = 100;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Rate {
@@ -52,7 +54,8 @@ pub fn find(search: &mut Search, space: &Space, sampler: &mut Sampler) -> Result
                 .count(&case, played)
                 .filter(|played| played.verdict != Verdict::Ac)
                 .map(|played| (case, played));
-            Ok(if found.is_some() { ControlFlow::Break(()) } else { clock.flow() })
+            let is_hopeless = tally.unjudged >= HOPELESS && tally.matches() == 0;
+            Ok(if found.is_some() || is_hopeless { ControlFlow::Break(()) } else { clock.flow() })
         })?;
         let Some((input, played)) = found else { break };
         if let Some(failure) = examine(search, space, input, played)? {

@@ -6,7 +6,7 @@ use super::Space;
 use super::space::{Axis, Source};
 use crate::Result;
 use crate::judge::{Call, Halt, Pool};
-use crate::model::{Case, Input, Stream, Style};
+use crate::model::{Case, Input, Recipe, Stream, Style};
 
 /// The opening has this many inputs at each size, and each size is twice the last.
 const OPENING_SIZES: [u64; 6] = [0, 1, 2, 4, 8, 16];
@@ -60,8 +60,9 @@ impl<'a> Sampler<'a> {
         for size in OPENING_SIZES {
             for generator in space.generators.iter().cycle().take(OPENING_EACH) {
                 let places = generator.axes.iter().map(|_| size - sampler.random.draw(size / 2));
-                let places = places.collect();
-                sampler.open_with(generator, places);
+                let places: Vec<_> = places.collect();
+                let recipe = generator.seeded(places, Style::Plain, sampler.random.draw(u64::MAX));
+                sampler.opening.push_back(generator.case(small(generator, recipe, size)));
             }
         }
         for generator in &space.generators {
@@ -140,11 +141,25 @@ impl Iterator for Sampler<'_> {
             let same = previous.and_then(|at| axis.matching(&generator.axes[at], places[at]));
             places.push(self.place(lane, index, axis, same));
         }
-        self.spent[turn] += self.cost(chosen, &places) / share;
+        let is_small_by_draw = lane == Lane::Small && draws_its_size(generator);
+        self.spent[turn] += if is_small_by_draw { 1.0 } else { self.cost(chosen, &places) } / share;
         let is_biased = self.random.one_in(if lane == Lane::Top { 3 } else { 2 });
         let style = if is_biased { self.random.pick(&Style::BIASED) } else { Style::Plain };
-        Some(generator.case(generator.seeded(places, style, self.random.draw(u64::MAX))))
+        let recipe = generator.seeded(places, style, self.random.draw(u64::MAX));
+        Some(generator.case(match is_small_by_draw {
+            true => small(generator, recipe, self.random.draw(SMALL)),
+            false => recipe,
+        }))
     }
+}
+
+/// A program with no parameters most often makes its input's size its first draw.
+fn draws_its_size(generator: &Source) -> bool {
+    generator.is_program && generator.axes.is_empty()
+}
+
+fn small(generator: &Source, recipe: Recipe, size: u64) -> Recipe {
+    Recipe { draws: Vec::from_iter(draws_its_size(generator).then_some(size)), ..recipe }
 }
 
 /// One parameter at its greatest and the others at their least; past the last, all at the greatest.

@@ -13,7 +13,7 @@ use crate::tools::stress::atoms::{self, Gap, edited, exchange, rearrange, withou
 /// Every value below this is tried when an atom is lowered.
 pub const SMALL_VALUES: u64 = 26;
 /// How many atoms at the start of a list, and before a line, may hold a length.
-const NEARBY: usize = 3;
+pub const NEARBY: usize = 3;
 /// The most different values that are relabelled.
 const MAX_LABELS: usize = 40;
 

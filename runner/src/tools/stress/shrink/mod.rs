@@ -48,6 +48,8 @@ struct Shrinker<'a> {
     failure: &'a mut Found,
     form: Form<'a>,
     current: Specimen,
+    /// How draws are made when a generator wants more than a candidate has.
+    filling: Style,
     /// The parameters of the last form that had any.
     params: Params,
     /// The failing match, if there was one, for the hash of each text that has been played.
@@ -82,6 +84,7 @@ pub(super) fn shrink(
         search,
         form: Form::Text(Dictionary::default()),
         current: Specimen { atoms: Rc::new([]), bytes: 0 },
+        filling: Style::Zeros,
         params: Params::new(),
         known: HashMap::from([(hash(&failure.text), Some(failure.played.clone()))]),
         failure,
@@ -215,7 +218,7 @@ impl<'a> Shrinker<'a> {
         let terms = &self.failure.test.terms;
         let results = self.search.run(batch.iter().map(|(_, atoms)| {
             match &self.form {
-                Form::Draws(generator) => Call::record(generator.recipe(atoms, Style::Zeros))
+                Form::Draws(generator) => Call::record(generator.recipe(atoms, self.filling))
                     .map(|made| made.map(|made| (Some(generator.atoms(&made)), made.text))),
                 Form::Text(dictionary) => {
                     Call::text(&Test::new(Input::Text(dictionary.spell(atoms)), terms))

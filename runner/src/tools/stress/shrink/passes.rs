@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use super::{Atom, Form, Shrinker, edits};
 use crate::Result;
-use crate::model::Stream;
+use crate::model::{Stream, Style};
 use crate::tools::stress::atoms::{self, Gap, edited};
 
 /// One pass may build this many atoms in vain, within these bounds on its candidates.
@@ -19,6 +19,8 @@ const LONG: usize = 2000;
 const SHORT: usize = 32;
 const SHAKES: usize = 300;
 const REDRAWS: usize = 1000;
+/// Each size that a restart tries is larger than the last by one part in this many.
+const RESTART_STEP: u64 = 4;
 
 /// What to try on a span of a list, given how many units the span has.
 type SpanEdit = fn(&[Atom], std::ops::Range<usize>, usize) -> Vec<edits::Edit>;
@@ -38,6 +40,9 @@ impl Shrinker<'_> {
             let params = atoms::count_params(&self.current.atoms);
             self.try_all(edits::flatten)?;
             (0..params).try_for_each(|place| self.lower(place))?;
+            for place in params..params + edits::NEARBY {
+                while self.restart(place)? {}
+            }
             self.delete(|atom| atom.gap == Gap::Line)?;
             self.delete(|_| true)?;
             for size in sizes(self.current.atoms.len()) {
@@ -74,6 +79,30 @@ impl Shrinker<'_> {
             })
         });
         Ok(self.first(candidates.map(|atoms| ((), atoms)))?.is_some())
+    }
+
+    /// A program often draws its input's size first. This tries ever larger sizes below the current
+    /// one, each with fresh draws after it, since the old ones lose their meaning when it changes.
+    fn restart(&mut self, place: usize) -> Result<bool> {
+        let is_program = matches!(self.form, Form::Draws(source) if source.is_program);
+        if !is_program || self.current.atoms.len() <= LONG {
+            return Ok(false);
+        }
+        let (start, mut random) = (self.current.atoms[..=place].to_vec(), Stream::new(self.steps));
+        let seed = atoms::count_params(&start) - 1;
+        let sizes = successors(Some(1), |size| Some(size + 1 + size / RESTART_STEP));
+        let current = start[place].value.min(self.current.bytes as u64);
+        let candidates = sizes.take_while(|&size| size < current);
+        let candidates = candidates.map(|size| {
+            edited(&start, |atoms| {
+                atoms[seed].value = random.draw(atoms[seed].max);
+                atoms[place].value = size;
+            })
+        });
+        self.filling = Style::Plain;
+        let gained = self.first(candidates.map(|atoms| ((), atoms)));
+        self.filling = Style::Zeros;
+        Ok(gained?.is_some())
     }
 
     /// Passes that seldom gain, and cost many matches.
