@@ -102,17 +102,16 @@ impl<'a> Finder<'a> {
                         .any(|file| fast_glob::glob_match(entry, file))
                 })
             });
-            // Canvas numbers a file that is handed in again.
+            // Canvas and browsers number a file that comes again: `tree-1.c`, `tree (1).c`.
             let is_named = |start: &Start| {
                 let stem = start.file.file_stem().unwrap_or_default().to_string_lossy();
-                [
-                    &*stem,
-                    stem.rsplit_once('-')
-                        .filter(|(_, again)| again.parse::<u8>().is_ok())
-                        .map_or("", |parts| parts.0),
-                ]
-                .iter()
-                .any(|it| !it.is_empty() && it.eq_ignore_ascii_case(self.problem))
+                stem.split_at_checked(self.problem.len()).is_some_and(|(name, rest)| {
+                    let again = rest
+                        .strip_prefix('-')
+                        .or_else(|| rest.trim_start().strip_prefix('(')?.strip_suffix(')'));
+                    name.eq_ignore_ascii_case(self.problem)
+                        && (rest.is_empty() || again.is_some_and(|it| it.parse::<u8>().is_ok()))
+                })
             };
             if starts.iter().any(is_named) && !starts.iter().any(|start| is_main(&start.file)) {
                 starts.retain(is_named);
@@ -190,7 +189,10 @@ impl<'a> Finder<'a> {
         } else if let Some(entry) = self.entry.filter(|_| path.is_dir()) {
             format!("it holds no program that fits --entry {entry}")
         } else if path.is_dir() {
-            format!("it holds no solver {known}\nFor a folder of inputs, use --input.")
+            let is_text = |file: PathBuf| ["in", "txt"].contains(&&*files::extension(&file));
+            let has_inputs = files_below(path, |_| false).any(is_text);
+            let advice = if has_inputs { "\nFor a folder of inputs, use --input." } else { "" };
+            format!("it holds no solver {known}{advice}")
         } else {
             format!(
                 "it is neither executable nor {known}\nGive a command after `--`, or add its \

@@ -75,7 +75,7 @@ impl Reporter for Marker {
             .is_some_and(|top| self.public.iter().any(|group| group == top));
         match played.verdict {
             Verdict::Ce => {
-                sheet.failures = vec![format!("It does not compile:\n{}\n", played.message)]
+                sheet.failures = vec![format!("It could not be built:\n{}\n", played.message)]
             }
             verdict
                 if is_public

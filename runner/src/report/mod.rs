@@ -85,7 +85,8 @@ impl Report {
             self.reporters.iter_mut().map(|format| format.finish(&standings)).collect();
         written.into_iter().collect::<Result<()>>()?;
         for (name, reason) in skipped {
-            style::error(format_args!("{name} was not played: {reason}"));
+            let problem = &self.results.heading.problem;
+            style::error(format_args!("{name} was not played on {problem}: {reason}"));
         }
         let faults: Vec<_> =
             standings.rows.iter().filter_map(|row| Some((row.name, row.fault.as_ref()?))).collect();

@@ -28,7 +28,8 @@ fn a_manifest_and_a_library_are_enough() {
 #[test]
 fn an_installed_runner_exports_its_bundled_problems_with_no_toolchain() {
     let desk = Desk::new();
-    fs::copy(RUNNER, desk.path("runner")).unwrap();
+    // Another thread's child could inherit a file that we write ourselves, and keep it from being run.
+    Ran::of(desk.program("cp").args([RUNNER, "runner"])).exits(0);
     let mut runner = desk.program(desk.path("runner"));
     runner.env_remove("RUNNER_PROBLEMS").env_remove("CARGO").env("PATH", "");
     Ran::of(runner.args("export thowwar --format legacy --out pkg".split(' '))).exits(0);

@@ -97,15 +97,21 @@ fn a_library_alone_gives_no_source_and_no_tool_with_a_strategy_in_it() {
 
 #[test]
 fn a_run_twice_problem_of_programs_keeps_its_passes_in_the_package_and_the_tool() {
-    let second = "[ $# = 3 ] || exit 9; read phase n <$1; echo $phase $n; read got";
+    let second = "read phase n <$1; echo $phase $n; read got";
+    let twice = |arguments| {
+        format!(
+            "[ $# = {arguments} ] || exit 9; {second}; [ $phase = 1 ] && echo 2 $got >$2 || [ $got = 7 ]"
+        )
+    };
     for (convention, judge) in [
         (
             "kattis",
             format!(
-                "{second}; [ $phase = 1 ] && echo 2 $got >$3nextpass.in || [ $got = 7 ] || exit 43; exit 42"
+                "[ $# = 3 ] || exit 9; {second}; [ $phase = 1 ] && echo 2 $got >$3nextpass.in || [ $got = 7 ] || exit 43; exit 42"
             ),
         ),
-        ("testlib", format!("{second}; [ $phase = 1 ] && echo 2 $got >$2 || [ $got = 7 ]")),
+        ("testlib", twice(3)),
+        ("plain", twice(2)),
     ] {
         let desk = Desk::new();
         desk.write(

@@ -59,7 +59,7 @@ fn a_class_gets_its_rows_from_one_untidy_zip_and_no_secret_in_its_feedback() {
                 0 => format!("{moodle}/{id}.sh"),
                 1 => format!("download/{name}_LATE_{number}_77{}_{id}-1.sh", points + 1),
                 2 => format!("inner/my work/{}.sh", id.to_uppercase()),
-                _ => format!("{moodle}{id}.sh"),
+                _ => format!("{moodle}{id} (2).sh"),
             };
             desk.write(&file, solver(points));
         }

@@ -1,6 +1,6 @@
 //! `runner check` passes sound problems, and each of its checks fails a faulty one.
 
-use crate::support::{Desk, Ran, repository};
+use crate::support::{Desk, Ran, installed, repository};
 use crate::{HALVE, flawed, guess};
 
 fn failed_checks(ran: &Ran) -> Vec<String> {
@@ -28,7 +28,10 @@ fn the_quick_bundled_problems_pass() {
 
 #[test]
 fn the_examples_pass() {
-    for example in ["beacon", "courier", "darts", "duel", "extremes", "grove", "nim"] {
+    for example in ["beacon", "courier", "darts", "duel", "extremes", "grove", "nim", "relay"] {
+        if example == "relay" && !installed("python3") {
+            continue;
+        }
         let desk = Desk::new();
         let mut command = desk.command("check --json");
         command.arg(repository().join("docs/examples").join(example));

@@ -9,7 +9,7 @@ use super::keys::Programs;
 use crate::Result;
 use crate::formats::{Calling, command};
 use crate::model::{
-    Convention, Generator, Judge, Limits, Passes, Terms, TestScore, Tool, Validation,
+    Convention, Generator, Judge, Limits, Passes, Terms, TestScore, Tool, Validation, placeholders,
 };
 
 type Parts = (Judge, IndexMap<String, Generator>, Validation<Tool>);
@@ -80,7 +80,18 @@ impl Manifest {
                 (Convention::Testlib, 2) if jury.protocol.is_interactive => {
                     Passes::Twice { interactive: true }
                 }
-                _ => bail!("`passes` needs the kattis convention, or testlib's with 2"),
+                (Convention::Plain, 2) if jury.protocol.is_interactive => {
+                    // It needs a file in which to leave the second run's input.
+                    for Tool { args, .. } in jury.interactors.values_mut() {
+                        if placeholders(args).next().is_none() {
+                            args.splice(..0, ["{input}".into(), "{output}".into()]);
+                        }
+                    }
+                    Passes::Twice { interactive: true }
+                }
+                _ => bail!(
+                    "`passes` can be 2 with a plain or testlib interactor, and more only with a kattis one"
+                ),
             };
         }
         Ok(judge)

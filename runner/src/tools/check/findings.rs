@@ -52,7 +52,7 @@ impl Check {
     /// Its name, what it tries, and what holds of each when it passes.
     fn words(self) -> [&'static str; 3] {
         match self {
-            Self::Manifest => ["manifest", "name", "found in the library"],
+            Self::Manifest => ["manifest", "name", "found"],
             Self::Inputs => ["inputs", "input", "valid"],
             Self::Samples => ["samples", "dialogue", "replayed"],
             Self::Strategies => ["strategies", "game", "won within the limits"],

@@ -81,7 +81,7 @@ def judge(test: str, worth: str, feedback: str) -> int:
     first_input, next_input = folder / "first.in", folder / "nextpass.in"
     if is_over and verdict != ACCEPT:
         verdict, said = REJECT, f"too many queries; the limit is {SETTINGS['query_limit']}\n"
-    elif code == 0 and convention == "testlib" and SETTINGS["passes"] > 1 and not first_input.exists():
+    elif code == 0 and convention != "kattis" and SETTINGS["passes"] > 1 and not first_input.exists():
         # What the interactor has written is the input of the second run.
         shutil.copyfile(test, first_input)
         Path(output).touch()

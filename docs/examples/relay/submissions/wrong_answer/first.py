@@ -1,0 +1,4 @@
+"""Guesses that n comes first."""
+
+input()
+print("! 1")
