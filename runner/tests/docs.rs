@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use support::{Desk, Ran, installed, repository};
 
 const COMMANDS: [&str; 12] = [
@@ -30,7 +30,10 @@ fn code(page: &Path) -> Vec<String> {
     let (text, mut code, mut in_block) = (fs::read_to_string(page).unwrap(), Vec::new(), false);
     for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
         match event {
-            Event::Start(Tag::CodeBlock(_)) => in_block = true,
+            // Those that show their output have a test of their own.
+            Event::Start(Tag::CodeBlock(kind)) => {
+                in_block = kind != CodeBlockKind::Fenced("console".into())
+            }
             Event::End(TagEnd::CodeBlock) => in_block = false,
             Event::Text(block) if in_block => code.extend(block.lines().map(String::from)),
             // A span with no problem or folder only names a command.
@@ -47,12 +50,12 @@ fn code(page: &Path) -> Vec<String> {
 
 /// The line as a quick command, if it is one of the runner's that leaves nothing to fill in.
 fn runnable(line: &str) -> Option<String> {
-    let line = line.trim().trim_start_matches("$ ").replace("cargo run --release --", "runner");
+    let line = line.trim().replace("cargo run --release --", "runner");
     let is_placeholder =
         |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
     let is_whole = !line.split(' ').any(is_placeholder) && !line.contains(['\\', '~', '─']);
-    // That tool is a contest's own.
-    if line.contains("./tester")
+    // These need a contest's own files.
+    if ["./tester", "task.h", "problems/2"].iter().any(|file| line.contains(file))
         || !(is_whole && (line.starts_with("runner ") || line.starts_with("mkfifo ")))
     {
         return None;
@@ -143,6 +146,49 @@ fn the_commands_of_the_manual_and_of_the_help_run() {
     }
     assert!(failures.is_empty(), "{failures}");
     assert!(seen.len() > 50, "{seen:?}");
+}
+
+/// `...` stands for the rest of a line, or on a line of its own for any lines. More may follow the last.
+fn shows(real: &[&str], shown: &[&str]) -> bool {
+    match (shown, real) {
+        ([], _) => true,
+        (["...", rest @ ..], _) => (0..=real.len()).any(|skip| shows(&real[skip..], rest)),
+        ([line, shown @ ..], [first, real @ ..]) => {
+            line.strip_suffix("...").map_or(line == first, |start| first.starts_with(start))
+                && shows(real, shown)
+        }
+        (_, []) => false,
+    }
+}
+
+#[test]
+fn the_output_that_a_page_shows_is_the_real_one() {
+    if !(installed("g++") && installed("python3")) {
+        return;
+    }
+    let (desk, mut compared) = (Desk::new(), 0);
+    for name in ["judge.py", "gen.py", "sample.interaction", "sol.cpp"] {
+        desk.write(name, fs::read(repository().join("docs/examples/guess").join(name)).unwrap());
+    }
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let blocks = text.split("```").filter_map(|block| block.strip_prefix("console"));
+        for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
+            let [command, shown @ ..] = &example.lines().collect::<Vec<_>>()[..] else { panic!() };
+            let ran = shell(&desk, &format!("rm -f small.in; {command}"));
+            let real: Vec<_> = ran.stdout.lines().collect();
+            assert!(
+                shows(&real, shown),
+                "{}: {command}\n{}{}",
+                page.display(),
+                ran.stdout,
+                ran.stderr
+            );
+            compared += shown.len();
+        }
+    }
+    assert!(compared > 40, "{compared}");
+    assert!(!shows(&["a", "b"], &["b"]) && !shows(&["a", "b"], &["...", "a", "c"]));
 }
 
 #[test]

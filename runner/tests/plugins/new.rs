@@ -77,7 +77,7 @@ fn a_new_problem_plays_moves_and_becomes_the_tutorials() {
 #[test]
 fn the_manifest_page_shows_a_valid_manifest() {
     let desk = Desk::new();
-    desk.write("guess/problem.toml", &blocks("manifest.md")[0].1);
+    desk.write("guess/problem.toml", &blocks("manifest.md")[1].1);
     desk.run("show guess").exits(0).says("Guess the Number");
 }
 
