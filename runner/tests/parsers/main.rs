@@ -58,6 +58,16 @@ fn packages_are_usable_or_refused() {
     replay("package", targets::package);
 }
 
+#[test]
+fn dialogues_are_the_same_with_crlf() {
+    replay("dialogue", targets::dialogue);
+}
+
+#[test]
+fn names_in_a_download_are_split_or_left() {
+    replay("download", targets::download);
+}
+
 /// Through the executable, because a report goes to stdout.
 #[test]
 fn stored_runs_are_reported_or_refused() {

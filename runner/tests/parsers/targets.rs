@@ -6,10 +6,11 @@ use std::fs;
 use querent_core::abi::Library;
 use querent_core::host::{Operation, Request, Status};
 use querent_core::testing::{Played, Script};
+use querent_runner::base::students::Handin;
 use querent_runner::build::plugin::Location;
 use querent_runner::formats;
 use querent_runner::formats::manifest::Manifest;
-use querent_runner::model::Folder;
+use querent_runner::model::{Folder, Transcript};
 use querent_runner::run::plan::sweep::{self, Values};
 use querent_runner::tools::export::latex;
 
@@ -75,7 +76,11 @@ pub fn manifest(data: &[u8]) {
         Ok(manifest) => manifest,
         Err(message) => return assert!(message.starts_with("problem.toml"), "{message}"),
     };
-    let problem = manifest.into_problem(Folder::Disk("/nonexistent".into())).unwrap();
+    let problem = match manifest.into_problem(Folder::Disk("/nonexistent".into())) {
+        // Only a manifest that names programs needs its folder.
+        Err(_) if text.contains("program") => return,
+        problem => problem.unwrap(),
+    };
     assert!(problem.limits.wall() > problem.limits.cpu());
     assert!(problem.scoring.groups().skip(1).all(|group| group.points.is_finite()));
     assert!(problem.suite.is_ok() || problem.suite.is_err_and(|why| why.contains("two cases")));
@@ -104,6 +109,23 @@ pub fn statement(data: &[u8]) {
         assert_eq!(bare.matches('{').count(), bare.matches('}').count(), "{bare}");
         assert_eq!(bare.matches("\\begin{").count(), bare.matches("\\end{").count(), "{bare}");
         assert!(!bare.contains('%'), "{bare}");
+    }
+}
+
+/// A written dialogue. CRLF changes nothing.
+pub fn dialogue(data: &[u8]) {
+    let text = String::from_utf8_lossy(data).replace('\r', "");
+    let (plain, windows) =
+        (Transcript::parse(&text), Transcript::parse(&text.replace('\n', "\r\n")));
+    assert_eq!((&plain.0, plain.check().is_ok()), (&windows.0, windows.check().is_ok()));
+}
+
+/// A name in a course's download. The student and the file come from its two ends.
+pub fn download(data: &[u8]) {
+    let name = String::from_utf8_lossy(data);
+    if let Some(Handin { student, number, file }) = Handin::parse(&name) {
+        assert!(name.starts_with(student) && name.ends_with(file));
+        assert!(!number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()));
     }
 }
 

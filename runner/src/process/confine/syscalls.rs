@@ -62,9 +62,10 @@ const HARMLESS_OLDER: &[c_long] = &[
     SYS_setrlimit, SYS_alarm, SYS_pause, SYS_time, SYS_poll, SYS_select, SYS_epoll_create,
     SYS_epoll_wait, SYS_eventfd, SYS_signalfd,
 ];
-/// `renameat`, `getrlimit` and `setrlimit`, which the `libc` crate does not name on every target.
+/// `renameat`, `sendfile`, `getrlimit`, `setrlimit` and `fadvise64`, by their numbers in the kernel's
+/// generic table, since the `libc` crate does not name them on every target.
 #[cfg(not(target_arch = "x86_64"))]
-const HARMLESS_OLDER: &[c_long] = &[38, 163, 164];
+const HARMLESS_OLDER: &[c_long] = &[38, 71, 163, 164, 223];
 
 /// Landlock lets these change any file that the user owns, inside the sandbox or not.
 #[rustfmt::skip]
