@@ -108,7 +108,7 @@ impl Search<'_, '_> {
             let total = frontier.total();
             let query = if let Some(side) = pace.challenge(total) {
                 let leaves = sample::leaves(&frontier, &mut bench.rng);
-                query::challenge(&leaves, &sides[side], &mut bench.rng)
+                query::challenge(&leaves, &sides[side])
             } else {
                 let samples = sample::words(&frontier, bench);
                 if pace.must_decide(samples[0].fits(), total > query::SWEEP_ABOVE) {

@@ -8,13 +8,15 @@ use std::cmp::Reverse;
 
 use querent_core::prelude::*;
 
-use super::draft::interleavings;
+use super::draft::{A, B, interleavings};
 use crate::merge::take_two_shortest;
 
 const CHAINS: usize = 4;
 /// About the most words that a merge can start from without having to sweep.
 const AFFORDABLE_WORDS: f64 = 1e8;
-const FEWEST_CARRIED: usize = 8;
+/// For each side. A sweep's queries end with the rest of A, so they soon tell A's candidates apart.
+/// B's stay to the end, and each takes its share of the leaves.
+const FEWEST_CARRIED: [usize; 2] = [48, 4];
 const MOST_CARRIED: usize = 8000;
 
 pub enum Tree {
@@ -76,14 +78,14 @@ impl Room {
     }
 
     pub fn for_first(&self) -> usize {
-        carry(if self.shared { 1.5 * self.pairs.sqrt() } else { self.pairs })
+        carry(A, if self.shared { 1.5 * self.pairs.sqrt() } else { self.pairs })
     }
 
     pub fn for_second(&self, first_count: usize) -> usize {
-        carry(self.pairs / first_count as f64)
+        carry(B, self.pairs / first_count as f64)
     }
 }
 
-fn carry(room: f64) -> usize {
-    (room as usize).clamp(FEWEST_CARRIED, MOST_CARRIED)
+fn carry(side: usize, room: f64) -> usize {
+    (room as usize).clamp(FEWEST_CARRIED[side], MOST_CARRIED)
 }

@@ -40,8 +40,7 @@ fn a_batch_agrees_with_one_word_at_a_time() {
             let words = random_word(length * count, b"abcpqz", &mut rng);
             let query = random_word(rng.usize(1..=100), b"abcpqz", &mut rng);
             let batch = Batch::new(level, length, &words, Letters::of(&words));
-            let mut columns = batch.flat();
-            batch.extend(&mut columns, &query);
+            let columns = batch.columns(&query);
 
             let pattern = Pattern::new(&query);
             let replies: Vec<_> =
@@ -64,7 +63,9 @@ fn verdicts_agree_with_trying_every_interleaving() {
         let rests = [[3, 4], [6, 5], [14, 2], [1, 15], [28, 1]][rng.usize(..5)];
         let parts = [(rng.usize(..8), b"abxy"), (rests[A], b"abab"), (rests[B], b"xyxy")];
         let draft = parts.map(|(length, letters)| random_word(length, letters, &mut rng)).concat();
-        let query = random_word(rng.usize(1..=60), b"abxy", &mut rng);
+        // A query may start as the draft does.
+        let head = &draft[..rng.usize(..=7)];
+        let query = [head, &random_word(rng.usize(1..=60), b"abxy", &mut rng)].concat();
         let pattern = Pattern::new(&query);
         let reply = pattern.lcs(&draft) + rng.usize(..2);
 

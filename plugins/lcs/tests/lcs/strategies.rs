@@ -39,15 +39,15 @@ fn merge_and_insertion_keep_their_bounds_on_every_shape() {
 #[test]
 fn query_counts_are_as_recorded() {
     let recorded = [
-        ("uniform", 100, 26, [167, 443, 1061]),
-        ("balanced", 100, 26, [166, 458, 1143]),
-        ("skewed", 100, 26, [106, 258, 380]),
-        ("sorted", 100, 26, [122, 353, 123]),
-        ("periodic", 100, 26, [147, 376, 718]),
+        ("uniform", 100, 26, [161, 443, 1061]),
+        ("balanced", 100, 26, [168, 458, 1143]),
+        ("skewed", 100, 26, [102, 258, 380]),
+        ("sorted", 100, 26, [118, 353, 123]),
+        ("periodic", 100, 26, [131, 376, 718]),
         ("one-letter", 100, 26, [7, 15, 26]),
-        ("runs", 100, 2, [23, 94, 95]),
-        ("uniform", 50, 2, [19, 49, 50]),
-        ("uniform", 30, 3, [19, 46, 51]),
+        ("runs", 100, 2, [18, 94, 95]),
+        ("uniform", 50, 2, [21, 49, 50]),
+        ("uniform", 30, 3, [18, 46, 51]),
     ];
     let measured = recorded.map(|(generator, n, k, _)| {
         let input = generate(generator, n, k, 1);

@@ -23,7 +23,7 @@ use super::kernel::bounds::{MAX_STEPS, Workspace};
 
 /// More leaves let a sweep look further ahead. Each doubling saves about one query a match.
 const ENOUGH_LEAVES: usize = 18_000;
-const MOST_BRANCHES: usize = 300;
+const MOST_BRANCHES: usize = 600;
 
 pub struct Frontier {
     /// The letters in a merged word.

@@ -61,7 +61,7 @@ pub fn leaves(frontier: &Frontier, rng: &mut Rng) -> Vec<Sample> {
     let urn = Urn::new(frontier, |_| 1.0);
     let leaves = urn.spread(rng.f64()).map(|lot| {
         let mut word = Vec::new();
-        lot.write_leaf(&mut word, rng);
+        urn.write_leaf(lot, &mut word, rng);
         Sample { word, rests: lot.route.open(), miss: 0 }
     });
     leaves.collect()
@@ -73,7 +73,7 @@ fn try_batch(frontier: &Frontier, urn: &Urn, to_beat: u16, bench: &mut Bench) ->
     let mut words = Vec::with_capacity(LANES * length);
     let mut rests = Vec::with_capacity(LANES);
     for lot in urn.spread(bench.rng.f64()) {
-        lot.write_leaf(&mut words, &mut bench.rng);
+        urn.write_leaf(lot, &mut words, &mut bench.rng);
         draft::finish_at_random(&mut words, lot.route.left(), &mut bench.rng);
         rests.push(lot.route.open());
     }

@@ -26,36 +26,32 @@ pub struct Batch {
 impl Batch {
     /// Takes up to [`LANES`] words of the given length, end to end. `alphabet` has all their letters.
     pub fn new(level: Level, length: usize, words: &[u8], alphabet: Letters) -> Self {
-        // Eight letters of a word make a row, and transposing gives a vector for each of their bits.
-        let mut eights = vec![[Bits::NONE; 64]; length.div_ceil(8)];
-        for (lane, word) in words.chunks_exact(length).enumerate() {
-            let (whole, rest) = word.as_chunks();
-            let last = rest.iter().rfold(0, |row, &letter| row << 8 | u64::from(letter));
-            let rows = whole.iter().map(|letters| u64::from_le_bytes(*letters)).chain([last]);
-            eights
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(eight, row)| eight[lane % 64].0[lane / 64] = row);
-        }
         let slots: Vec<_> = alphabet.iter().map(slot).collect();
         let mut offsets = [0; SLOTS];
         (1..).zip(&slots).for_each(|(row, &slot)| offsets[slot] = row * length);
         let mut places = vec![Bits::NONE; (1 + slots.len()) * length];
-        dispatch!(level, simd => {
-            for rows in &mut eights {
-                bits::transpose(simd, rows);
+        let occupied = Bits::first(words.len() / length);
+        let mut rows = [Bits::NONE; 64];
+        for start in (0..length).step_by(8) {
+            // Eight letters of a word make a row. Transposing gives a vector for each of their bits.
+            for (lane, at) in (start..words.len()).step_by(length).enumerate() {
+                rows[lane % 64].0[lane / 64] = first_eight(&words[at..]);
             }
-            for (position, byte) in eights.as_flattened().chunks_exact(8).take(length).enumerate() {
-                let low = decode(byte[0].load(simd), byte[1].load(simd));
-                let middle = decode(byte[2].load(simd), byte[3].load(simd));
-                let high = [!byte[4].load(simd), byte[4].load(simd)];
-                for &slot in &slots {
-                    let words = low[slot % 4] & middle[slot / 4 % 4] & high[slot / 16];
-                    places[offsets[slot] + position] = Bits::of(words);
+            dispatch!(level, simd => {
+                bits::transpose(simd, &mut rows);
+                for (position, byte) in (start..length).zip(rows.chunks_exact(8)) {
+                    let low = decode(byte[0].load(simd), byte[1].load(simd));
+                    let middle = decode(byte[2].load(simd), byte[3].load(simd));
+                    let (top, occupied) = (byte[4].load(simd), occupied.load(simd));
+                    let high = [!top & occupied, top & occupied];
+                    for &slot in &slots {
+                        let words = low[slot % 4] & middle[slot / 4 % 4] & high[slot / 16];
+                        places[offsets[slot] + position] = Bits::of(words);
+                    }
                 }
-            }
-        });
-        Self { level, length, places, offsets, occupied: Bits::first(words.len() / length) }
+            });
+        }
+        Self { level, length, places, offsets, occupied }
     }
 
     /// Where a letter's positions start in `places`.
@@ -64,9 +60,22 @@ impl Batch {
         self.offsets[slot(letter)]
     }
 
+    /// For each position, the words that have this letter there.
+    #[inline]
+    pub fn places_of(&self, letter: u8) -> &[Bits] {
+        &self.places[self.offset(letter)..][..self.length]
+    }
+
     /// Every word's column for the empty query.
     pub fn flat(&self) -> Vec<Bits> {
         vec![Bits::ALL; self.length]
+    }
+
+    /// Every word's column for this query.
+    pub fn columns(&self, query: &[u8]) -> Vec<Bits> {
+        let mut columns = self.flat();
+        self.extend(&mut columns, query);
+        columns
     }
 
     /// Reads more letters of the query.
@@ -103,8 +112,7 @@ impl Batch {
 
     /// Each word's LCS with the query.
     pub fn replies(&self, query: &[u8]) -> [u8; LANES] {
-        let mut columns = self.flat();
-        self.extend(&mut columns, query);
+        let columns = self.columns(query);
         let mut replies = [0; LANES];
         dispatch!(self.level, simd => {
             let digits = heights::<_, 7>(simd, &columns);
@@ -152,6 +160,13 @@ impl Batch {
         });
         tally
     }
+}
+
+/// Up to eight letters as one number, the first lowest.
+#[inline]
+fn first_eight(letters: &[u8]) -> u64 {
+    let of_fewer = || letters.iter().rfold(0, |row, &letter| row << 8 | u64::from(letter));
+    letters.first_chunk().map_or_else(of_fewer, |eight| u64::from_le_bytes(*eight))
 }
 
 /// The lanes in which two binary digits spell 0, 1, 2 and 3.

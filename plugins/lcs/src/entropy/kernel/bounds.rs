@@ -14,7 +14,7 @@ use super::lead::Lead;
 use crate::entropy::draft::{A, B, Route};
 
 /// The most steps in a route.
-pub const MAX_STEPS: usize = 8;
+pub const MAX_STEPS: usize = 12;
 
 /// What a reply says about the drafts at the end of one route.
 pub struct Verdict {
@@ -60,6 +60,11 @@ impl Workspace {
     ) -> Examiner<'a> {
         let last = Route::empty(rests);
         let starts = last.starts(batch.length);
+        // Letters that start the query and every draft are matched, whatever follows.
+        let all_have =
+            |&(at, &letter): &(usize, &u8)| batch.places_of(letter)[at] == batch.occupied;
+        let head = (0..starts[A]).zip(query).take_while(all_have).count();
+        let query = &query[head..];
         let mut offsets: Vec<_> = query.iter().rev().map(|&letter| batch.offset(letter)).collect();
         for side in [A, B] {
             let (columns, kept) = (&mut self.rests[side], steps.min(rests[side]));
@@ -73,8 +78,8 @@ impl Workspace {
         }
         offsets.reverse();
         // Leads are stored less one, so this start makes a height plus a lead the miss of the reply.
-        self.trail[0].reset(query.len(), 1 - reply as i32);
-        self.trail[0].read_all(&mut self.spare, batch, 0..starts[A], &offsets);
+        self.trail[0].reset(query.len(), 1 + head as i32 - reply as i32);
+        self.trail[0].read_all(&mut self.spare, batch, head..starts[A], &offsets);
         Examiner { workspace: self, batch, offsets, last }
     }
 }

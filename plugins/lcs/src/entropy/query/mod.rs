@@ -22,9 +22,9 @@ use crate::subsequence::Pattern;
 /// A merge sweeps while its frontier stands for more words than this.
 pub const SWEEP_ABOVE: f64 = 3e8;
 /// The price of a letter, in thousandths of a bit.
-const LETTER_PRICE: u16 = 1;
+const LETTER_PRICE: u16 = 2;
 /// In a sweep, each letter of B loosens the upper bound, and so keeps dead leaves alive.
-const SWEPT_B_PRICE: u16 = 12;
+const SWEPT_B_PRICE: u16 = 16;
 const SEED_SAMPLES: usize = 6;
 const SEED_SHIFTS: [i32; 7] = [0, -2, 2, -4, 4, -99, 99];
 

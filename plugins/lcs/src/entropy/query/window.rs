@@ -11,9 +11,6 @@ use crate::entropy::frontier::sample::Sample;
 use crate::entropy::group::Group;
 use crate::letters::{Letters, SLOTS, slot};
 
-/// How many letters of each side a sweep looks past the leaves.
-const MARGIN: usize = 1;
-
 pub struct Window {
     head: Vec<u8>,
     tail: Vec<u8>,
@@ -50,14 +47,15 @@ impl Window {
         }
     }
 
-    /// Ends just past the leaves, and has the rest of A for a tail. Matching that tail uses up the
+    /// Ends where the leaves do, and has the rest of A for a tail. Matching that tail uses up the
     /// rest of the password, however B is spread through it. So the reply depends on little but
     /// the leaves, and can thin them out at once.
     pub fn sweep(groups: &[Group; 2], samples: &[Sample]) -> Self {
         let whole = Self::whole(groups, samples);
         let beyond = [A, B].map(|side| {
             let rests = samples.iter().map(|sample| sample.rests[side]);
-            rests.fold(whole.after_head[side], usize::min).saturating_sub(MARGIN)
+            // The head may reach past the leaves, and the window must still hold a letter.
+            rests.fold(whole.after_head[side].saturating_sub(1), usize::min)
         });
         let mut tail = samples[0].word.clone();
         tail.retain(|&letter| whole.sides[slot(letter)] == A);
