@@ -18,6 +18,8 @@ pub enum Work {
     Letter = 8,
     /// Moving the cut by one letter, for a whole batch.
     Cut = 50,
+    /// Weighing one letter in one gap of a query.
+    Trial = 250,
     /// Writing a leaf out as a draft.
     Draft = 80,
     /// Laying out one position of a batch.
@@ -31,8 +33,8 @@ pub enum Halt {
 }
 
 impl Budget {
-    /// About a second with AVX2, and the most queries that earn the full score.
-    pub const FULL: Self = Self { work: 2_800_000_000, queries: 666 };
+    /// Under a second with AVX2, and the most queries that earn the full score.
+    pub const FULL: Self = Self { work: 2_400_000_000, queries: 666 };
 
     pub fn spend(&mut self, kind: Work, amount: usize) {
         self.work = self.work.saturating_sub(kind as u64 * amount as u64);

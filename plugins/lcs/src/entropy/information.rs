@@ -19,11 +19,23 @@ impl Entropy {
     /// In bits, given how many samples give each reply.
     #[inline]
     pub fn of(&self, tally: &[u16]) -> f32 {
-        tally.iter().map(|&count| self.terms[usize::from(count)]).sum::<u32>() as f32 / BIT
+        Self::bits(tally.iter().map(|&count| self.term(count)).sum())
+    }
+
+    /// What a reply adds to the entropy if this many samples give it.
+    #[inline]
+    pub fn term(&self, count: u16) -> u32 {
+        self.terms[usize::from(count)]
+    }
+
+    /// A sum of terms, in bits.
+    #[inline]
+    pub fn bits(sum: u32) -> f32 {
+        sum as f32 / BIT
     }
 
     /// The entropy when no two samples give the same reply.
     pub fn most(&self) -> f32 {
-        (self.terms[1] * (self.terms.len() as u32 - 1)) as f32 / BIT
+        Self::bits(self.terms[1] * (self.terms.len() as u32 - 1))
     }
 }

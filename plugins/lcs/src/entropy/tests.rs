@@ -1,10 +1,13 @@
 //! What cannot be reached through the plugin: the kernels, each instruction set and the budget.
 
+use fearless_simd::dispatch;
 use querent_core::testing::{self, Played};
 
 use super::draft::{A, B, Route};
 use super::kernel::batch::Batch;
 use super::kernel::bounds::Workspace;
+use super::kernel::gap::Gap;
+use super::kernel::spread::Spread;
 use super::*;
 use crate::letters::Letters;
 use crate::subsequence::Pattern;
@@ -50,6 +53,41 @@ fn a_batch_agrees_with_one_word_at_a_time() {
             assert_eq!(batch.replies(&query)[..count], replies);
             assert_eq!(batch.tally(&columns), tally);
             assert_eq!(batch.total(&columns), replies.iter().map(|&reply| u64::from(reply)).sum());
+        }
+    }
+}
+
+#[test]
+fn replacing_letters_in_a_gap_agrees_with_asking_anew() {
+    let mut rng = Rng::with_seed(3);
+    for level in levels() {
+        for (length, count) in [(1, 1), (7, 65), (32, 512), (100, 70)] {
+            let words = random_word(length * count, b"abcz", &mut rng);
+            let replies = |query: &[u8]| -> Vec<u8> {
+                let pattern = Pattern::new(query);
+                words.chunks(length).map(|word| pattern.lcs(word) as u8).collect()
+            };
+            let batch = Batch::new(level, length, &words, Letters::of(&words));
+            let mut query = random_word(100.min(length + 5), b"abcyz", &mut rng);
+            let (mut gap, mut spread) = (Gap::new(&batch, &query), Spread::new(&replies(&query)));
+            for at in 0..query.len() {
+                gap.open(query.len() - 1 - at);
+                let old = std::mem::replace(&mut query[at], b"abcyz"[rng.usize(..5)]);
+                let mut tally = Vec::new();
+                dispatch!(level, simd => {
+                    spread.lower(simd, gap.gains(simd, old));
+                    let gains = gap.gains(simd, query[at]);
+                    spread.tally_raised(simd, gains, |count| tally.push(count));
+                    spread.raise(simd, gains);
+                });
+                gap.push(query[at]);
+
+                let mut expected = vec![0; 101];
+                replies(&query).iter().for_each(|&reply| expected[usize::from(reply)] += 1);
+                tally.retain(|&count| count > 0);
+                expected.retain(|&count| count > 0);
+                assert_eq!(tally, expected, "{length} letters, at {at}");
+            }
         }
     }
 }

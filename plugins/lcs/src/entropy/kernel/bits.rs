@@ -28,6 +28,12 @@ impl Bits {
         Self(std::array::from_fn(|index| self.0[index] & other.0[index]))
     }
 
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, part| any | part) == 0
+    }
+
+    #[inline]
     pub fn count(&self) -> usize {
         self.0.iter().map(|part| part.count_ones() as usize).sum()
     }

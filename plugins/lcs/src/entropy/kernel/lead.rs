@@ -15,6 +15,12 @@ impl<S: Simd, const N: usize> Lead<S, N> {
         Self([Bits::ALL.load(simd); N])
     }
 
+    /// The lanes in which the latest cut is as good as any before it.
+    #[inline(always)]
+    pub fn is_zero(&self) -> Vector<S> {
+        self.0[N - 1]
+    }
+
     /// Up if only the rest rises here; down, but not below zero, if only the merged letters do.
     #[inline(always)]
     pub fn advance(&mut self, merged_flat: Vector<S>, rest_flat: Vector<S>) {

@@ -6,4 +6,6 @@ pub mod batch;
 pub mod bits;
 pub mod bounds;
 mod column;
+pub mod gap;
 mod lead;
+pub mod spread;

@@ -1,7 +1,8 @@
 //! Simulated annealing for the query whose reply is hardest to predict.
 //!
-//! Scoring an edit means reading the query from there to its end. So each pass edits only the
-//! second half, from left to right, and then the query and the words are all turned around.
+//! A pass goes through the query from left to right. In the place of each letter, and between each
+//! two, it weighs every letter and none, and takes the best after adding some noise. Where a query
+//! ends up depends much on its seed, so several seeds get a pass, and the best of them goes on.
 
 use fastrand::Rng;
 
@@ -10,13 +11,9 @@ use crate::entropy::Bench;
 use crate::entropy::budget::Work;
 use crate::letters::{SLOTS, slot};
 
-/// Passes each way. A narrow window has little to find.
-const PASSES: usize = 13;
-const NARROW_PASSES: usize = 6;
-const NARROW: usize = 26;
-const EDITS_PER_LETTER: usize = 4;
-/// The most bits that an edit may lose, at the start.
-const TEMPERATURE: f32 = 0.016;
+/// For each round, the queries that take part and the most bits of noise. Twice the passes, from twice
+/// the seeds, save about one query a match and take a fifth more time.
+const ROUNDS: [(usize, f32); 3] = [(3, 0.002), (1, 0.01), (1, 0.002)];
 
 /// Maximise a query's worth on the words, less the prices of its letters.
 pub struct Goal {
@@ -33,109 +30,93 @@ struct Scored {
     score: f32,
 }
 
+/// There must be at least one seed.
 pub fn search(goal: &Goal, seeds: Vec<Vec<u8>>, bench: &mut Bench) -> Vec<u8> {
-    let reversed = goal.words.reversed();
-    let [mut forward, mut backward] = [&goal.words, &reversed].map(|words| Direction {
-        goal,
-        words,
-        panel: Panel::new(bench.level, words),
-    });
-
-    let mut current = Scored { query: Vec::new(), worth: f32::MIN, score: f32::MIN };
-    for mut seed in seeds {
-        seed.truncate(goal.longest);
-        forward.consider(&mut seed, 0, &mut current, 0.0);
-    }
-
-    let mut best = current.clone();
-    let passes = if goal.words.width <= NARROW { NARROW_PASSES } else { PASSES };
-    for pass in 1..=passes {
-        if best.worth > forward.panel.most() - 1e-3 {
+    let annealer = Annealer::new(goal, bench);
+    let mut field: Vec<_> = seeds.into_iter().map(|seed| annealer.score(seed)).collect();
+    let rank = |field: &mut Vec<Scored>| {
+        field.sort_by(|a, b| b.score.total_cmp(&a.score));
+        field.dedup_by(|a, b| a.query == b.query);
+    };
+    bench.budget.spend(Work::Cell, field.len() * goal.words.width * goal.words.width);
+    rank(&mut field);
+    let mut best = field[0].clone();
+    for (entrants, noise) in ROUNDS {
+        if best.worth > annealer.panel.most() - 1e-3 {
             break;
         }
-        let temperature = TEMPERATURE * (1.0 - pass as f32 / passes as f32);
-        for direction in [&mut forward, &mut backward] {
-            direction.pass(&mut current, &mut best, temperature, &mut bench.rng);
-            current.query.reverse();
-            best.query.reverse();
+        field.truncate(entrants);
+        for entrant in &mut field {
+            let trials = 2 * entrant.query.len() * annealer.choices.len();
+            bench.budget.spend(Work::Trial, trials);
+            *entrant = annealer.score(annealer.pass(&entrant.query, noise, &mut bench.rng));
+        }
+        rank(&mut field);
+        if field[0].score > best.score {
+            best = field[0].clone();
         }
     }
-    bench.budget.spend(Work::Cell, forward.panel.cells() + backward.panel.cells());
     best.query
 }
 
-/// The goal, read forwards or backwards.
-struct Direction<'a> {
+struct Annealer<'a> {
     goal: &'a Goal,
-    words: &'a Words,
     panel: Panel,
+    /// What a gap may hold: a blank, or a letter that some word has.
+    choices: Vec<u8>,
 }
 
-impl Direction<'_> {
-    fn pass(&mut self, current: &mut Scored, best: &mut Scored, temperature: f32, rng: &mut Rng) {
-        // Starting a little early lets letters cross the middle.
-        let mut at = (current.query.len() / 2).saturating_sub(2);
-        self.panel.rewind();
-        self.panel.read(&current.query[..at]);
-        let mut edited = Vec::new();
-        while at <= current.query.len() {
-            for _ in 0..EDITS_PER_LETTER {
-                edited.clone_from(&current.query);
-                self.edit(&mut edited, at, rng);
-                if edited != current.query {
-                    self.consider(&mut edited, at, current, temperature * rng.f32());
-                }
-                if current.score > best.score {
-                    *best = current.clone();
-                }
-            }
-            self.panel.read(current.query.get(at..=at).unwrap_or_default());
-            at += 1;
-        }
+impl<'a> Annealer<'a> {
+    fn new(goal: &'a Goal, bench: &Bench) -> Self {
+        let in_words = |letter: &u8| goal.words.letters.contains(letter);
+        let letters = goal.words.alphabet.iter().filter(in_words);
+        let choices = [BLANK].into_iter().chain(letters).collect();
+        Self { goal, panel: Panel::new(bench.level, &goal.words), choices }
     }
 
-    /// Swaps a query with the current one unless it scores more than `tolerance` lower. The panel
-    /// must have read its first `at` letters.
-    fn consider(&mut self, query: &mut Vec<u8>, at: usize, current: &mut Scored, tolerance: f32) {
-        let price: u16 = query.iter().map(|&letter| self.goal.prices[slot(letter)]).sum();
-        let worth = self.panel.worth(&query[at..]);
-        let score = worth - f32::from(price) / 1000.0;
-        if score >= current.score - tolerance {
-            std::mem::swap(&mut current.query, query);
-            (current.worth, current.score) = (worth, score);
-        }
+    fn price(&self, letter: u8) -> f32 {
+        if letter == BLANK { 0.0 } else { f32::from(self.goal.prices[slot(letter)]) * 1e-3 }
     }
 
-    /// Makes a random change, or none, that leaves the first `at` letters alone.
-    fn edit(&self, query: &mut Vec<u8>, at: usize, rng: &mut Rng) {
-        let rest = query.len() - at;
-        match rng.u8(..16) {
-            0..3 if rest > 0 => drop(query.remove(at)),
-            3..7 => {
-                let Some(letter) = self.letter_near(at, query.len(), rng) else { return };
-                query.insert(at, letter);
-                if query.len() > self.goal.longest {
-                    query.remove(rng.usize(at..query.len()));
-                }
-            }
-            7 if rest > 0 => {
-                query[at] = self.letter_near(at, query.len(), rng).unwrap_or(query[at])
-            }
-            8..11 if rest > 1 => query[at..][..rng.usize(2..=rest.min(8))].rotate_left(1),
-            11..14 if rest > 1 => query[at..][..rng.usize(2..=rest.min(8))].rotate_right(1),
-            14.. if rest > 2 => {
-                let block = rng.usize(3..=rest.min(12));
-                query[at..][..block].rotate_left(rng.usize(1..block));
-            }
-            _ => {}
-        }
+    fn score(&self, mut query: Vec<u8>) -> Scored {
+        query.truncate(self.goal.longest);
+        let worth = self.panel.worth(&query);
+        let price: f32 = query.iter().map(|&letter| self.price(letter)).sum();
+        Scored { query, worth, score: worth - price }
     }
 
-    /// A letter that some word has about as far along as `at` is in a query of this length.
-    fn letter_near(&self, at: usize, length: usize, rng: &mut Rng) -> Option<u8> {
-        let Words { width, letters, .. } = self.words;
-        let near = (at * width / (length + 1) + rng.usize(..13)).saturating_sub(6);
-        let letter = letters[rng.usize(..self.words.count()) * width + near.min(width - 1)];
-        (letter != BLANK).then_some(letter)
+    fn pass(&self, query: &[u8], noise: f32, rng: &mut Rng) -> Vec<u8> {
+        let mut editor = self.panel.edit(query);
+        let (mut edited, mut worths) = (Vec::new(), [0.0; SLOTS]);
+        let mut was_filled = true;
+        // Even steps are between letters, and odd steps are at them.
+        for step in 0..=2 * query.len() {
+            let old = if step % 2 == 1 { query[step / 2] } else { BLANK };
+            let ending = query.len() - step.div_ceil(2);
+            if old == BLANK && (!was_filled || edited.len() + ending == self.goal.longest) {
+                continue;
+            }
+            editor.open(ending, old);
+            editor.worths(&self.choices, &mut worths);
+            let new = self.choose(&worths, noise, rng);
+            was_filled = new != BLANK;
+            if was_filled {
+                editor.fill(new);
+                edited.push(new);
+            }
+        }
+        edited
+    }
+
+    fn choose(&self, worths: &[f32], noise: f32, rng: &mut Rng) -> u8 {
+        // A blank gets the most noise, or the luckiest of many useless letters would always win.
+        let mut best = (worths[0] + noise, BLANK);
+        for (&letter, worth) in self.choices.iter().zip(worths).skip(1) {
+            let score = worth - self.price(letter) + noise * rng.f32();
+            if score > best.0 {
+                best = (score, letter);
+            }
+        }
+        best.1
     }
 }

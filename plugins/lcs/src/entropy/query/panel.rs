@@ -1,13 +1,14 @@
 //! The words on which queries are tried, and what a query is worth on them.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
 use crate::entropy::information::Entropy;
 use crate::entropy::kernel::batch::Batch;
-use crate::entropy::kernel::bits::Bits;
+use crate::entropy::kernel::gap::Gap;
+use crate::entropy::kernel::spread::Spread;
 use crate::letters::Letters;
 
-/// Pads a word, and matches no letter.
+/// Pads a word, and matches no letter. In a gap of a query, it stands for no letter.
 pub const BLANK: u8 = 0;
 
 /// At most a batch of words of one width, end to end.
@@ -21,36 +22,22 @@ pub struct Words {
     pub ceilings: Option<Vec<u8>>,
 }
 
-impl Words {
-    pub fn count(&self) -> usize {
-        self.letters.len() / self.width
-    }
-
-    pub fn reversed(&self) -> Self {
-        let reverse = |letters: &Vec<u8>| letters.iter().rev().copied().collect();
-        let ceilings = self.ceilings.as_ref().map(reverse);
-        Self { letters: reverse(&self.letters), ceilings, ..*self }
-    }
-}
-
-/// Finds the worth of queries that start with the letters read so far.
 pub struct Panel {
-    words: Reader,
-    ceilings: Option<Reader>,
+    words: Batch,
+    ceilings: Option<Batch>,
     count: usize,
     entropy: Entropy,
 }
 
 impl Panel {
     pub fn new(level: Level, words: &Words) -> Self {
-        let reader = |letters: &Vec<u8>| {
-            Reader::new(Batch::new(level, words.width, letters, words.alphabet))
-        };
+        let batch = |letters: &Vec<u8>| Batch::new(level, words.width, letters, words.alphabet);
+        let count = words.letters.len() / words.width;
         Self {
-            words: reader(&words.letters),
-            ceilings: words.ceilings.as_ref().map(reader),
-            count: words.count(),
-            entropy: Entropy::new(words.count()),
+            words: batch(&words.letters),
+            ceilings: words.ceilings.as_ref().map(batch),
+            count,
+            entropy: Entropy::new(count),
         }
     }
 
@@ -59,55 +46,65 @@ impl Panel {
         self.entropy.most()
     }
 
-    /// The cells of LCS tables worked out so far.
-    pub fn cells(&self) -> usize {
-        self.words.cells + self.ceilings.as_ref().map_or(0, |reader| reader.cells)
+    /// In bits.
+    pub fn worth(&self, query: &[u8]) -> f32 {
+        let columns = self.words.columns(query);
+        let excess = self.ceilings.as_ref().map_or(0, |ceilings| {
+            ceilings.total(&ceilings.columns(query)) as i64 - self.words.total(&columns) as i64
+        });
+        self.entropy.of(&self.words.tally(&columns)) - excess as f32 / self.count as f32
     }
 
-    pub fn rewind(&mut self) {
-        self.readers().for_each(|reader| reader.so_far.fill(Bits::ALL));
-    }
-
-    pub fn read(&mut self, letters: &[u8]) {
-        self.readers().for_each(|reader| reader.batch.extend(&mut reader.so_far, letters));
-    }
-
-    /// In bits, for the letters read and then `ending`.
-    pub fn worth(&mut self, ending: &[u8]) -> f32 {
-        self.readers().for_each(|reader| reader.finish(ending));
-        let excess = self.ceilings.as_ref().map_or(0, |reader| reader.total() - self.words.total());
-        let tally = self.words.batch.tally(&self.words.whole);
-        self.entropy.of(&tally) - excess as f32 / self.count as f32
-    }
-
-    fn readers(&mut self) -> impl Iterator<Item = &mut Reader> {
-        [&mut self.words].into_iter().chain(&mut self.ceilings)
+    pub fn edit(&self, query: &[u8]) -> Editor<'_> {
+        Editor {
+            panel: self,
+            gap: Gap::new(&self.words, query),
+            ceilings: self.ceilings.as_ref().map(|batch| Gap::new(batch, query)),
+            spread: Spread::new(&self.words.replies(query)[..self.count]),
+        }
     }
 }
 
-/// A batch, with its columns for the letters read so far and for the last whole query.
-struct Reader {
-    batch: Batch,
-    so_far: Vec<Bits>,
-    whole: Vec<Bits>,
-    cells: usize,
+/// Rewrites a query from left to right, one gap at a time.
+pub struct Editor<'a> {
+    panel: &'a Panel,
+    gap: Gap<'a>,
+    ceilings: Option<Gap<'a>>,
+    spread: Spread,
 }
 
-impl Reader {
-    /// What else is done with a query takes as long as reading this many letters.
-    const OVERHEAD: usize = 20;
-
-    fn new(batch: Batch) -> Self {
-        Self { so_far: batch.flat(), whole: batch.flat(), batch, cells: 0 }
+impl Editor<'_> {
+    /// Opens a gap before the query's last `ending` letters, by taking out the letter `old` there.
+    pub fn open(&mut self, ending: usize, old: u8) {
+        self.gap.open(ending);
+        self.ceilings.iter_mut().for_each(|gap| gap.open(ending));
+        if old != BLANK {
+            let Self { panel, gap, spread, .. } = self;
+            dispatch!(panel.words.level, simd => spread.lower(simd, gap.gains(simd, old)));
+        }
     }
 
-    fn finish(&mut self, ending: &[u8]) {
-        self.whole.copy_from_slice(&self.so_far);
-        self.batch.extend(&mut self.whole, ending);
-        self.cells += (ending.len() + Self::OVERHEAD) * self.batch.length;
+    /// The query's worth with each of these letters in the gap, less an amount that they all share.
+    pub fn worths(&self, letters: &[u8], worths: &mut [f32]) {
+        let Panel { words, count, entropy, .. } = self.panel;
+        dispatch!(words.level, simd => {
+            for (&letter, worth) in letters.iter().zip(worths) {
+                let (gains, mut sum) = (self.gap.gains(simd, letter), 0);
+                self.spread.tally_raised(simd, gains, |count| sum += entropy.term(count));
+                *worth = Entropy::bits(sum);
+                if let Some(ceilings) = &self.ceilings {
+                    let excess = ceilings.gains(simd, letter).count() as f32 - gains.count() as f32;
+                    *worth -= excess / *count as f32;
+                }
+            }
+        });
     }
 
-    fn total(&self) -> i64 {
-        self.batch.total(&self.whole) as i64
+    /// Puts a letter into the gap.
+    pub fn fill(&mut self, letter: u8) {
+        let Self { panel, gap, ceilings, spread } = self;
+        dispatch!(panel.words.level, simd => spread.raise(simd, gap.gains(simd, letter)));
+        gap.push(letter);
+        ceilings.iter_mut().for_each(|gap| gap.push(letter));
     }
 }
