@@ -28,7 +28,7 @@ fn a_new_problem_in_python_or_cpp_works_with_every_command() {
 
         run(&desk, "export guess --format 2025-09 --out package").exits(0);
         assert_eq!(
-            desk.read(&format!("package/output_validator/interactor/judge.{ending}")),
+            desk.read(&format!("package/output_validator/judge.{ending}")),
             desk.read(&format!("guess/judge.{ending}"))
         );
         desk.write("wrong.sh", "read n; echo '! 0'\n");

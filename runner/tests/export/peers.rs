@@ -35,3 +35,23 @@ fn bt_runs_a_pass_fail_package() {
     bt.args(["run", "--no-bar"]).current_dir(desk.path("pkg")).env("TMPDIR", desk.path(""));
     Ran::of(&mut bt).exits(0).says("rejected/scan.c");
 }
+
+#[test]
+fn both_accept_a_problem_that_is_made_of_programs() {
+    if !["verifyproblem", "bt", "pypy3", "g++"].into_iter().all(installed) {
+        return;
+    }
+    for language in ["python", "cpp"] {
+        let desk = Desk::new();
+        desk.run(&format!("new guess --language {language}")).exits(0);
+        desk.write("guess/submissions/wa/silent.c", "int main(void) { return 0; }");
+        desk.run("export ./guess --format 2025-09 --pass-fail --out pkg").exits(0);
+        let mut bt = desk.shell("cd pkg && bt run --no-bar");
+        Ran::of(bt.env("TMPDIR", desk.path(""))).exits(0).says("halve.c").says("silent.c");
+        if language == "python" {
+            desk.run("export ./guess --format legacy --out old").exits(0);
+            let ran = Ran::of(&mut desk.shell("verifyproblem old -p config data submissions"));
+            assert!(!ran.exits(0).says("AC (100)").stdout.contains("does not end with"));
+        }
+    }
+}

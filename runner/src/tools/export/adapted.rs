@@ -1,7 +1,7 @@
 //! A problem's own programs in a package, behind `adapter.py` unless they fit as they are.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -13,7 +13,9 @@ use crate::judge::Setup;
 use crate::model::{Convention, Jury, Protocol, Tool, placeholders};
 
 const ADAPTER: &str = include_str!("adapter.py");
-const RUN: &str = "#!/bin/sh\nexec python3 \"$(dirname \"$0\")/adapter.py\" \"$@\"\n";
+const OWN_FILES: [&str; 4] = ["build", "run", "adapter.py", "settings.json"];
+/// With `-I`, a module of the problem's cannot hide one that the adapter imports.
+const RUN: &str = "#!/bin/sh\nexec python3 -I \"$(dirname \"$0\")/adapter.py\" \"$@\"\n";
 
 /// The files of one program, by their paths in its folder.
 pub type Texts = BTreeMap<PathBuf, String>;
@@ -54,7 +56,7 @@ impl<'a> Adapted<'a> {
             && !(scored || needs_scripts)
             && interactor.args.is_empty()
         {
-            self.copy(interactor, "")?;
+            self.copy(interactor)?;
             return Ok(self.files);
         }
         let checker =
@@ -69,21 +71,30 @@ impl<'a> Adapted<'a> {
         Ok(self.finish(json!({ "validator": validator })))
     }
 
-    /// Gives the names of its files.
-    fn copy(&mut self, tool: &Tool, below: &str) -> Result<Vec<PathBuf>> {
+    /// Gives the names of its files. They get no folder of their own, since BAPCtools refuses one.
+    fn copy(&mut self, tool: &Tool) -> Result<Vec<PathBuf>> {
         let sources = self.builder.sources(tool, &[])?;
         let sources = sources.map_err(|_| {
             format!("{} is not source code, which a package needs", tool.path.display())
         })?;
         for (name, bytes) in &sources {
-            self.files.insert(Path::new(below).join(name), files::decode(bytes));
+            let text = files::decode(bytes);
+            let is_taken = OWN_FILES.iter().any(|own| name.as_os_str() == *own)
+                || self.files.get(name).is_some_and(|other| *other != text);
+            if is_taken {
+                bail!(
+                    "the package needs the name {} for another file\nRename yours.",
+                    name.display()
+                );
+            }
+            self.files.insert(name.clone(), text);
         }
-        Ok(sources.into_keys().map(|name| Path::new(below).join(name)).collect())
+        Ok(sources.into_keys().collect())
     }
 
     /// Adds it, and gives the words that start it and its own arguments.
     fn program(&mut self, tool: &Tool, role: &str) -> Result<Value> {
-        let names = self.copy(tool, role)?;
+        let names = self.copy(tool)?;
         let main = names.iter().find(|name| name.file_name() == tool.path.file_name());
         let (main, built) = (main.map(word).unwrap_or_default(), format!("{role}.bin"));
         let compiler = match files::extension(main.as_ref()) {
@@ -101,13 +112,8 @@ impl<'a> Adapted<'a> {
     }
 
     fn finish(mut self, settings: Value) -> Texts {
-        let own = [
-            ("build", self.build),
-            ("run", RUN.into()),
-            ("adapter.py", ADAPTER.into()),
-            ("settings.json", format!("{settings:#}")),
-        ];
-        self.files.extend(own.map(|(name, text)| (name.into(), text)));
+        let texts = [self.build, RUN.into(), ADAPTER.into(), format!("{settings:#}")];
+        self.files.extend(OWN_FILES.map(PathBuf::from).into_iter().zip(texts));
         self.files
     }
 }

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 ACCEPT, REJECT = 42, 43
-HERE = Path(__file__).resolve().parent
+HERE = Path(__file__).absolute().parent  # Not resolved: BAPCtools builds beside a link to this file.
 SETTINGS = json.loads((HERE / "settings.json").read_text())
 
 

@@ -104,7 +104,10 @@ impl Suite {
         let setup = pool.setup().clone();
         let calls = self.cases().map(|placed| Call::text(&placed.2.test).with(placed));
         pool.run(calls, |((group, path, case), text)| {
-            let text = text.map_err(|halt| halt.at(&case.origin()))?;
+            let mut text = text.map_err(|halt| halt.at(&case.origin()))?;
+            if !(text.is_empty() || text.ends_with('\n')) {
+                text.push('\n');
+            }
             draft.add(format!("{path}.in"), &text)?;
             draft.add(format!("{path}.ans"), group.answer(shape, &case.test.terms, &setup))?;
             if shape.format == Format::V2025 && group.folder == self.samples.folder {
