@@ -151,7 +151,7 @@ impl Entry {
     fn kept(&self) -> Option<Made> {
         let receipt: Receipt = serde_json::from_slice(&fs::read(self.receipt()).ok()?).ok()?;
         let place = self.place();
-        // A copy of the cache has receipts that speak of the original.
+        // If the cache was copied, its receipts still list the original's paths, and must not count.
         let is_whole = |Listed(path, then): &Listed<_>| {
             path.starts_with(&place) && size_and_time(path) == *then
         };

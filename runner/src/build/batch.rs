@@ -131,7 +131,8 @@ impl<'a> Batch<'a> {
         }
         let language = &*self.with_includes(language, &sources, &found.path);
         match compilers.build(&sources, language, self.builder.limits.memory) {
-            // The message cannot stand for the program: it may name a temporary file.
+            // The compiler's message may name a temporary file, so the digest cannot be made from
+            // it.
             Err(BuildError::Rejected(message)) => {
                 let settings = format!("{:?}", (language, sources.files.keys()));
                 let contents =

@@ -28,7 +28,7 @@ class Usual {
 }
 "#;
 
-/// Most of what a Kotlin solution loads is the long line of ancestors of these.
+/// Kotlin's helper classes. Each has many superclasses, which are most of what a solution loads.
 const KOTLIN: &str = "collections/ArraysKt collections/CollectionsKt collections/MapsKt collections/SetsKt \
     comparisons/ComparisonsKt io/ConsoleKt jvm/internal/Intrinsics jvm/internal/Lambda ranges/IntRange \
     ranges/RangesKt sequences/SequencesKt text/CharsKt text/StringsKt";

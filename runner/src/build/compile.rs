@@ -36,7 +36,7 @@ pub enum BuildError {
     /// The program's fault: the compiler's message.
     #[error("{0}")]
     Rejected(String),
-    /// Ours, or the machine's.
+    /// Our own fault, or the machine's.
     #[error("{0}")]
     Unable(String),
 }
@@ -51,7 +51,7 @@ pub struct Compilers<'a> {
     confinement: Confinement,
     /// What a compiler must not read.
     secrets: &'a Secrets,
-    /// What else it may.
+    /// What a compiler may read beyond its toolchain and the sources.
     allowed: &'a [PathBuf],
     caps: Caps,
     languages: Mutex<HashMap<String, Arc<Known>>>,
@@ -276,13 +276,14 @@ impl<'a> Compilers<'a> {
         let launch =
             Launch { command, script: None, env, folder: Some(folder.into()), sandbox, caps };
         let given = Stamp::of(sources.files.keys().map(|path| folder.join(path)));
-        // A snap starts through a privileged helper, which our notes would deny its privileges.
+        // A snap starts through a setuid helper, which the filter that records opened files would
+        // break.
         let notes_opens = !toolchain.tool.starts_with("/snap");
         let mut keeper = Keeper::for_builds(self.confinement, notes_opens).map_err(unable)?;
         let ending =
             keeper.run(&launch, None, None, COMPILER_WALL.max(2 * caps.cpu)).map_err(unable)?;
         let output = PathBuf::from(&names.command(&language.run)[0]);
-        // Confinement has swallowed the linker's `chmod`.
+        // Under confinement the linker's `chmod` does nothing, so we set the mode.
         if ending.is_clean() && (!output.starts_with(folder) || make_executable(&output).is_ok()) {
             return Ok(ending
                 .opened

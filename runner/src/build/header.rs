@@ -15,7 +15,8 @@ use crate::base::files;
 use crate::base::hash::digest;
 use crate::cache::{self, Entry};
 
-/// It takes as long to make as several builds save, so it is made for this build.
+/// Precompiling costs what several builds save, so it waits until this many builds have wanted the
+/// header.
 const WORTHWHILE_USE: u64 = 3;
 /// Each takes over 100 MB.
 const MOST_KEPT: usize = 3;
@@ -26,7 +27,7 @@ const MADE_FROM: &str = "made-from";
 pub(super) struct Header<'a> {
     name: &'a str,
     entry: Entry,
-    /// As long as the number of builds that have wanted it.
+    /// A file whose length counts the builds that have wanted the header.
     uses: PathBuf,
 }
 
@@ -129,7 +130,7 @@ impl<'a> Header<'a> {
         {
             old.remove();
         }
-        // It is what a second `#include` finds.
+        // g++ uses a precompiled header only once, so a second `#include` needs a real file here.
         files::write(
             &folder.join(self.name),
             format!("#pragma GCC system_header\n#include_next <{}>\n", self.name),

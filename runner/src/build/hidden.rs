@@ -11,7 +11,7 @@ pub(super) struct Hidden {
     /// Input files, and folders that hold some.
     pub inputs: Secrets,
     solvers: Secrets,
-    /// Both of those, and our cache.
+    /// The inputs, the solvers and our cache.
     pub all: Secrets,
 }
 

@@ -78,7 +78,8 @@ impl BuildOptions {
         }
     }
 
-    /// With the user's configured folders too, and each of them all as a grant.
+    /// Adds the included folders from the user's settings, and lets programs read every included
+    /// folder.
     pub fn completed(mut self) -> Result<Self> {
         let file = files::config_folder().map(|folder| folder.join("config.toml"));
         if let Some(file) = file.filter(|file| file.is_file()) {

@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use scaffold::Tongue;
+use scaffold::RulesLanguage;
 
 use crate::Result;
 use crate::base::words::{shell_words, word};
@@ -26,7 +26,7 @@ pub struct Args {
     folder: PathBuf,
     /// What its rules are written in. Only Rust needs Rust installed
     #[arg(long, default_value = "rust")]
-    language: Tongue,
+    language: RulesLanguage,
 }
 
 pub fn run(Args { folder, language }: &Args, places: &[PathBuf]) -> Result<Status> {
@@ -43,7 +43,7 @@ pub fn run(Args { folder, language }: &Args, places: &[PathBuf]) -> Result<Statu
     };
     let name = plain(shell_words(&[name]));
     let (code, solver) = match (language, language.ending()) {
-        (Tongue::Rust, _) => {
+        (RulesLanguage::Rust, _) => {
             ("src/lib.rs     its rules, a strategy and a generator".into(), String::new())
         }
         (_, ending) => (
@@ -66,7 +66,7 @@ Next:
   runner check {name}",
         plain(folder.display()),
     )?;
-    if *language == Tongue::Rust && plugin::upsets_workspace(folder) {
+    if *language == RulesLanguage::Rust && plugin::upsets_workspace(folder) {
         note!(
             "a `members` pattern of the cargo workspace around it matches the new folder, which \
              is a workspace of its own\nAdd {} to that workspace's `exclude`.",

@@ -25,8 +25,8 @@ impl Candidate {
         Self { manifest: Manifest::read(&folder), folder }
     }
 
-    /// A broken one answers by its folder's name or what is left of its manifest, since passing over
-    /// it could quietly play another copy.
+    /// A problem with a broken manifest still claims an id: its folder's name, or any id that can be
+    /// read from the text. Skipping it could quietly play another copy.
     fn answers_to(&self, id: &str) -> bool {
         if let Ok(manifest) = &self.manifest {
             return manifest.id == id;
@@ -130,7 +130,8 @@ pub fn find_apart_from(name: &Path, given: &[PathBuf], solvers: &[PathBuf]) -> R
 
     if let Some(winner) = placed.into_iter().map(Candidate::at).find(answers) {
         let winner = winner.into_problem()?;
-        // Whoever edits one of these must not take another problem's results for their own.
+        // A note says that these nearby copies are hidden, or someone editing one would wonder why
+        // nothing changes.
         for hidden in nearby.iter().map(spelt) {
             note!("using `{id}` from {}; for the folder here, write {hidden}", winner.folder);
         }

@@ -15,7 +15,7 @@ use crate::model::{
     TestScore, Transcript, placeholders,
 };
 
-/// Nothing says how many it may ask for.
+/// A lone interactor has no manifest to say how many passes it may ask for.
 const MAX_PASSES: u32 = 100;
 
 pub struct Lone<'a> {
@@ -35,7 +35,7 @@ impl Lone<'_> {
         if let Some(checker) = self.checker {
             checker.metadata().at("read the checker", checker)?;
         }
-        // A task's header has its name.
+        // An IOI task's header is named after the task, so it gives the problem's id.
         let header =
             self.graders.iter().find(|path| files::extension(path) == "h").or(self.graders.first());
         let path =

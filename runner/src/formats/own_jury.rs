@@ -126,7 +126,8 @@ fn convention_of(tool: &Tool, source: &str, more_args: &[String]) -> Result<Conv
     }
 }
 
-/// The first two are in the `testlib.h` that the IOI uses.
+/// Whether a source has the signs of a CMS program. The first two signs come from the IOI's
+/// `testlib.h`.
 fn speaks_cms(source: &str) -> bool {
     ["registerManager(", "registerChecker(", "translate:success"]
         .iter()

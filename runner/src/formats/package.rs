@@ -26,7 +26,8 @@ pub(super) struct Package {
 
 type Reader = fn(Root) -> Result<Package>;
 
-/// The file that marks each format. Hydro's come first and last, since it has a `problem.yaml` of its own.
+/// The file that marks each format. Hydro's `testdata/config.yaml` is tried first, since such a
+/// folder may also have a `problem.yaml` that is not the ICPC's.
 const READ: [(&str, Reader); 4] = [
     (hydro::INNER_FILE, hydro::read),
     (icpc::FILE, icpc::read),

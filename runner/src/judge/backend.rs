@@ -97,7 +97,8 @@ impl Code<'_> {
         let input = self.input(test)?;
         let played = self.backend.judge(test, &input, &mut players);
         let mut played = played.map_err(|halt| {
-            // A solver whose files have gone cannot start.
+            // If the solver's files were removed during the run, its failure to start is ours and
+            // not its own.
             players
                 .program()
                 .and_then(|program| program.files.check().err())

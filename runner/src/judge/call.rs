@@ -131,7 +131,8 @@ impl From<Detail> for Keep {
     }
 }
 
-/// A call whose reply is of this kind. A worker that is buried gives a verdict to any job.
+/// A call whose reply is of this kind. When a worker dies, its job gets a verdict as its reply,
+/// whatever kind it expected.
 macro_rules! expecting {
     ($kind:ident, $job:expr) => {
         Call {

@@ -150,7 +150,7 @@ fn show(screen: &mut File, bytes: &[u8]) {
         .split(|&byte| byte == b'\n')
         .map(|line| escape(line.strip_suffix(b"\r").unwrap_or(line)))
         .collect();
-    // A person who has stopped looking has still typed the replies.
+    // A closed stdout must not end the match, since the person's replies may already be typed.
     _ = screen.write_all(lines.join("\n").as_bytes());
 }
 

@@ -152,7 +152,7 @@ impl<'a> Players<'a> {
         match player {
             Player::Program(session) => self.starter.finish(*session).map(Exited::Program),
             Player::Outsider(Outsider { mut pipes, bytes_left }) => {
-                // A rejected solver may never read.
+                // Only a winner is waited for, since a rejected solver may never read its replies.
                 if has_won {
                     pipes.flush()?
                 } else {

@@ -59,7 +59,8 @@ pub fn of_program(
             played.message = format!("exited with code 0{state}");
         }
     }
-    // A full disk may have made it wrong. The others can only have ended it.
+    // A full disk can cause a wrong answer. Any other trouble of the machine's can only cause a
+    // crash.
     let excuses = |trouble: &Trouble| {
         played.verdict.is_solvers_failure() && (*trouble == Trouble::NoRoom || !is_settled(outcome))
     };

@@ -178,7 +178,8 @@ impl Submission {
         self.breakdown(performance).or(performance.grades.fault.clone()).or_else(unmet)
     }
 
-    /// The same from only some of the cases, since what is required may lie in the others.
+    /// Like `unmet`, after only some of the cases. A required verdict that is missing is then no
+    /// fault.
     pub fn belied(&self, performance: &Performance) -> Option<String> {
         let firm = self.expectations.iter().filter(|it| !it.by_overall_verdict && !it.or_partial);
         let is_forbidden = |(case, played): &&(&str, Played)| {

@@ -34,8 +34,8 @@ impl Placement {
         sched_getcpu()
     }
 
-    /// For worker `slot` of `workers`. Homes are dealt from the runner's own core, so that runners
-    /// started side by side tend to differ.
+    /// For worker `slot` of `workers`. Home cores are counted from the runner's own, so that two
+    /// runners at once tend to use different ones.
     pub fn new(runner_core: usize, slot: usize, workers: usize) -> Self {
         let set = sched_getaffinity(None).unwrap_or_default();
         let allowed: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect();

@@ -49,13 +49,13 @@ const CPP: Template = template!(
 );
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Tongue {
+pub enum RulesLanguage {
     Rust,
     Python,
     Cpp,
 }
 
-impl Tongue {
+impl RulesLanguage {
     pub fn ending(self) -> &'static str {
         match self {
             Self::Rust => "rs",
@@ -70,11 +70,11 @@ const RESERVED: [&str; 9] =
     ["alloc", "core", "crate", "proc_macro", "querent_core", "self", "std", "super", "test"];
 
 /// Writes a working problem into `folder`, or nothing if any of its files is there already.
-pub fn write(folder: &Path, id: &str, tongue: Tongue) -> Result<()> {
+pub fn write(folder: &Path, id: &str, tongue: RulesLanguage) -> Result<()> {
     let (code, core): (Template, &[_]) = match tongue {
-        Tongue::Rust => (RUST, sources::FILES),
-        Tongue::Python => (PYTHON, &[]),
-        Tongue::Cpp => (CPP, &[]),
+        RulesLanguage::Rust => (RUST, sources::FILES),
+        RulesLanguage::Python => (PYTHON, &[]),
+        RulesLanguage::Cpp => (CPP, &[]),
     };
     let name = crate_name(id);
     let fill = |text: &str| {

@@ -23,7 +23,7 @@ pub struct InteractorArgs {
     /// A program that reads an input on stdin, and exits with 0 or 42 if it is valid
     #[arg(long, value_name = "FILE")]
     validator: Option<String>,
-    /// How it is called [default: what its source shows, or else plain]
+    /// How the interactor is called [default: what its source shows, or else plain]
     #[arg(long, value_name = "NAME", requires = "own_judge")]
     convention: Option<Convention>,
     /// A checker, for what a testlib interactor or a grader writes
@@ -38,7 +38,7 @@ pub struct InteractorArgs {
     /// For a CMS manager: give the solver its two pipes as arguments, not as stdin and stdout
     #[arg(long, requires = "interactor")]
     fifos: bool,
-    /// A further argument for it (repeatable)
+    /// A further argument for the interactor (repeatable)
     #[arg(
         long = "interactor-arg",
         value_name = "ARG",

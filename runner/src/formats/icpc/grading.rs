@@ -45,7 +45,7 @@ pub fn apply(package: &mut Package, kind: &Kind, data: &DataFolder) -> Result<()
                 .settings
                 .fault("the group needs a `max_score`, since data/secret has one"));
         }
-        // All that counts of such a group is whether it passes.
+        // A pass-fail group's tests have no scores of their own.
         let own = if total == Total::AllOrNothing && own.is_infinite() { 0.0 } else { own };
         aggregated(package, group, own, Total::AllOrNothing)?;
     }
@@ -114,7 +114,7 @@ fn graded(package: &mut Package, kind: &Kind, group: &DataFolder) -> Result<f64>
     let flags = settings.words("grader_flags")?.unwrap_or_default();
     let mut rule = Rule {
         verdict: Overall::WorstError,
-        // The format says that it is ignored, but problemtools passes it up.
+        // The format ignores a rejected subgroup's score, but problemtools adds it to the parent's.
         keeps_score: !group.name.is_empty(),
         minimises: kind.minimises && group.name.is_empty(),
         stop_at_failure: settings

@@ -45,7 +45,7 @@ const LANGUAGES: [[&str; 3]; 12] = [
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Version {
     Legacy,
-    /// It changed for two years, so a package may have any mix of the other two.
+    /// The draft changed for two years, so such a package may mix keys of both other versions.
     Draft,
     Final,
 }

@@ -91,7 +91,7 @@ fn jury(problem: Element) -> Result<Jury<Tool>> {
         return refuse(format!("a checker of type `{kind}`"));
     }
     let runs: Vec<_> = interactor.all("runs/run").into_iter().map(Element::text).collect();
-    // Before `run-count`, a tag did its job.
+    // Packages from before `run-count` mark a run-twice problem with a tag.
     let is_tagged = problem.all("tags/tag").iter().any(|tag| tag.attribute("value") == "run-twice");
     let passes = match (judging.attribute("run-count"), &runs[..]) {
         ("", _) if is_tagged => Passes::Twice { interactive: true },

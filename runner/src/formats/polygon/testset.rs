@@ -26,7 +26,8 @@ pub fn read(package: &mut Package, problem: Element, testset: Element) -> Result
     }
     let (inputs, answers) =
         (testset.needs("input-path-pattern")?, testset.first("answer-path-pattern"));
-    // Editing a wrong solution makes nothing stale.
+    // Only the programs that make tests are in the key, so editing a wrong solution regenerates
+    // nothing.
     let mut sources: Vec<_> = [FILE, "files"].map(|name| package.root.folder.join(name)).into();
     sources.extend(
         package.problem.submissions.iter().flatten().take(1).map(|main| main.tool.path.clone()),

@@ -117,8 +117,9 @@ impl<'a> PluginBackend<'a> {
         self.stopwatch.start();
         let (outcome, emitted) = self.play(request, players, None)?;
         let (wall, cpu) = self.stopwatch.wall_and_cpu();
-        // Recording costs more than a typed query, so a failure is played again instead, unless the
-        // second go would bring it near the time limit.
+        // Recording a dialogue costs more than the queries themselves. So a match is played
+        // unrecorded, and again with recording if it fails, unless playing twice would come near the
+        // time limit.
         let is_missed = players.keep.detail == Detail::Failures && outcome.status != Status::Done;
         if is_missed && wall < self.setup.limits.cpu() / 8 {
             self.play(Request { transcript: true, ..request }, players, None)?;

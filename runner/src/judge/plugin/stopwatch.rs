@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::process::own_cpu_time;
 
-/// For this long, we are taken to have had the core throughout.
+/// For a span this short, wall time stands in for CPU time.
 const MOMENT: Duration = Duration::from_micros(250);
 
 pub(super) struct Stopwatch {

@@ -153,7 +153,7 @@ impl ProgramBackend<'_> {
             (Ok(Some(ruling)), _) => self.follow(ruling, game)?,
         };
         let (outcome, next) = next.into_parts();
-        // The rules ask only whether it has made a query, to word their advice.
+        // The verdict rules use `queries` only to word their advice, so the count of turns will do.
         let mut played =
             game.players.verdict(&Outcome { queries: listener.turns, ..outcome }, &exited);
         game.turns += listener.turns;

@@ -125,7 +125,8 @@ impl<'a> Meter<'a> {
                 return;
             }
             let now = family.iter().filter_map(|member| member.memory_field("Pss:")).sum::<u64>();
-            // A child shows all of its parent's memory between `vfork` and `exec`, so it must last.
+            // Between `vfork` and `exec` a child shows all its parent's memory, so a figure counts
+            // only if two looks in a row find it.
             resident = now.min(std::mem::replace(&mut self.last_resident, now));
         }
         let Holdings { unmapped_bytes, buffer_bytes, .. } = self.holdings;
@@ -165,7 +166,7 @@ impl<'a> Meter<'a> {
         while self.exit.is_none() && matches!(self.reap(), Reaped::One) {}
         let killed = self.exit.is_none();
         if let (true, Some(group)) = (killed, Pid::from_raw(self.main.0 as i32)) {
-            // One stroke for all that stayed in the group, however fast they fork.
+            // One signal kills all that stayed in the process group, however fast they fork.
             let _ = kill_process_group(group, Signal::KILL);
         }
         loop {

@@ -18,7 +18,7 @@ use crate::process::{Player, sleep};
 #[derive(Default)]
 pub(super) struct Lane {
     pub process: usize,
-    /// Whether the ear knows that this is the process that it hears.
+    /// Whether the [`Ear`] has been told that the next lines belong to this process.
     is_introduced: bool,
     /// The lines that the solver has written, and those of the interactor's that may answer them.
     pub asked: u64,
