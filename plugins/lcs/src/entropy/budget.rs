@@ -34,7 +34,7 @@ pub enum Halt {
 
 impl Budget {
     /// Under a second with AVX2, and the most queries that earn the full score.
-    pub const FULL: Self = Self { work: 2_400_000_000, queries: 666 };
+    pub const FULL: Self = Self { work: 3_600_000_000, queries: 666 };
 
     pub fn spend(&mut self, kind: Work, amount: usize) {
         self.work = self.work.saturating_sub(kind as u64 * amount as u64);

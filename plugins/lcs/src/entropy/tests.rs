@@ -144,7 +144,7 @@ fn the_fallback_finishes_whenever_the_work_runs_out() {
         let played = play(Level::new(), Budget { work, ..Budget::FULL }, "balanced", 100, 26);
         played.accepted().queries
     };
-    let costs = [0, 100_000_000, 400_000_000, 900_000_000].map(cost);
+    let costs = [0, 500_000_000, 1_200_000_000, 1_900_000_000].map(cost);
     assert!(costs[0] <= 2 * 26 + 451 && costs.is_sorted_by(|less, more| less > more), "{costs:?}");
 }
 

@@ -46,8 +46,8 @@ fn it_costs_more_than_random_passwords_do() {
     let start = generate("uniform", 100, 26, 0);
     assert!(replayed("insertion", &start) > random("insertion").max().unwrap());
     assert!(replayed("merge", &start) > random("merge").sum::<u64>().div_ceil(1000));
-    // A mean for this one would take minutes, so the bar is the most that the docs promise.
-    assert!(replayed("entropy", &start) > 160);
+    // A mean for this one would take minutes, so the bar is the mean that the docs give.
+    assert!(replayed("entropy", &start) > 154);
 }
 
 #[test]

@@ -39,15 +39,15 @@ fn merge_and_insertion_keep_their_bounds_on_every_shape() {
 #[test]
 fn query_counts_are_as_recorded() {
     let recorded = [
-        ("uniform", 100, 26, [165, 443, 1061]),
-        ("balanced", 100, 26, [165, 458, 1143]),
-        ("skewed", 100, 26, [99, 258, 380]),
-        ("sorted", 100, 26, [126, 353, 123]),
-        ("periodic", 100, 26, [137, 376, 718]),
+        ("uniform", 100, 26, [161, 443, 1061]),
+        ("balanced", 100, 26, [154, 458, 1143]),
+        ("skewed", 100, 26, [103, 258, 380]),
+        ("sorted", 100, 26, [125, 353, 123]),
+        ("periodic", 100, 26, [138, 376, 718]),
         ("one-letter", 100, 26, [7, 15, 26]),
-        ("runs", 100, 2, [23, 94, 95]),
-        ("uniform", 50, 2, [21, 49, 50]),
-        ("uniform", 30, 3, [18, 46, 51]),
+        ("runs", 100, 2, [22, 94, 95]),
+        ("uniform", 50, 2, [18, 49, 50]),
+        ("uniform", 30, 3, [17, 46, 51]),
     ];
     let measured = recorded.map(|(generator, n, k, _)| {
         let input = generate(generator, n, k, 1);

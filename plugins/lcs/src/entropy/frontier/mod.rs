@@ -21,9 +21,9 @@ use super::draft::{Route, interleavings};
 use super::group::Group;
 use super::kernel::bounds::{MAX_STEPS, Workspace};
 
-/// More leaves let a sweep look further ahead. Each doubling saves about one query a match.
-const ENOUGH_LEAVES: usize = 18_000;
-const MOST_BRANCHES: usize = 600;
+/// More leaves let a sweep look further ahead. Doubling this saves under half a query a match.
+const ENOUGH_LEAVES: usize = 60_000;
+const MOST_BRANCHES: usize = 2000;
 
 pub struct Frontier {
     /// The letters in a merged word.

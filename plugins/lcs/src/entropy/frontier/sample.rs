@@ -16,8 +16,8 @@ use crate::entropy::kernel::bits::LANES;
 use crate::letters::Letters;
 
 /// The batches of words that are tried for one query, and the most if none has fitted.
-const USUAL_BATCHES: usize = 5;
-const MOST_BATCHES: usize = 10;
+const USUAL_BATCHES: usize = 12;
+const MOST_BATCHES: usize = 24;
 /// Near misses are kept up to this number of samples.
 const FEWEST_SAMPLES: usize = 384;
 

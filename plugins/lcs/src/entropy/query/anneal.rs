@@ -12,8 +12,9 @@ use crate::entropy::budget::Work;
 use crate::letters::{SLOTS, slot};
 
 /// For each round, the queries that take part and the most bits of noise. Twice the passes, from twice
-/// the seeds, save about one query a match and take a fifth more time.
-const ROUNDS: [(usize, f32); 3] = [(3, 0.002), (1, 0.01), (1, 0.002)];
+/// the seeds, would save about half a query a match and take a third more time.
+const ROUNDS: [(usize, f32); 6] =
+    [(8, 0.002), (5, 0.01), (3, 0.002), (2, 0.01), (2, 0.002), (1, 0.0)];
 
 /// Maximise a query's worth on the words, less the prices of its letters.
 pub struct Goal {

@@ -25,7 +25,7 @@ pub const SWEEP_ABOVE: f64 = 3e8;
 const LETTER_PRICE: u16 = 2;
 /// In a sweep, each letter of B loosens the upper bound, and so keeps dead leaves alive.
 const SWEPT_B_PRICE: u16 = 16;
-const SEED_SAMPLES: usize = 6;
+const SEED_SAMPLES: usize = 16;
 const SEED_SHIFTS: [i32; 7] = [0, -2, 2, -4, 4, -99, 99];
 
 /// The query whose reply tells the most. The frontier stands for `total` words.
