@@ -85,21 +85,22 @@ fn with_dollars(markdown: &str, options: Options) -> String {
     text + &markdown[copied..]
 }
 
+/// A heading inside a quote or a list neither starts nor ends a section.
 fn remove_section(events: &mut Vec<Event>, name: &str) {
-    let level_of = |event: &Event| match event {
-        Event::Start(Tag::Heading { level, .. }) => Some(*level),
-        _ => None,
-    };
-    let found = events.windows(3).enumerate().find_map(|(index, three)| match three {
-        [start, Event::Text(text), Event::End(_)] if text.eq_ignore_ascii_case(name) => {
-            Some((index, level_of(start)?))
+    let mut depth = 0;
+    let mut headings = events.iter().enumerate().filter_map(|(place, event)| {
+        depth +=
+            i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+        match event {
+            Event::Start(Tag::Heading { level, .. }) if depth == 1 => Some((place, *level)),
+            _ => None,
         }
-        _ => None,
     });
-    if let Some((start, level)) = found {
-        let ends_it = |event| level_of(event).is_some_and(|next| next <= level);
-        let length = events[start + 1..].iter().position(ends_it);
-        events.drain(start..length.map_or(events.len(), |length| start + 1 + length));
+    let is_named = |&(place, _): &(usize, HeadingLevel)| matches!(&events[place + 1..], [Event::Text(text), Event::End(_), ..] if text.eq_ignore_ascii_case(name));
+    if let Some((start, level)) = headings.find(is_named) {
+        let end =
+            headings.find(|&(_, next)| next <= level).map_or(events.len(), |(place, _)| place);
+        events.drain(start..end);
     }
 }
 
