@@ -313,3 +313,28 @@ fn a_call_through_the_abi_equals_a_direct_one() {
         assert_eq!(script.run(|host, baton| library.call(&request, host, baton)), direct);
     }
 }
+
+/// A query is a number at first, and two numbers to add once the solver has asked about 0.
+#[test]
+fn the_form_of_a_query_may_depend_on_earlier_ones() {
+    struct Adding(bool);
+
+    impl Oracle<Guess> for Adding {
+        fn reply(&mut self, &x: &u32) -> Result<Turn<bool>, Fault> {
+            self.0 |= x == 0;
+            Ok(Turn::Reply(x == 5))
+        }
+
+        fn check(&mut self, _: &u32) -> Result<Score, Fault> {
+            Ok(1.0)
+        }
+
+        fn read_query(&self, input: &mut Reader, _: &u32) -> Result<u32, Fault> {
+            Ok(input.read::<u32>()? + if self.0 { input.read()? } else { 0 })
+        }
+    }
+
+    let plugin = Plugin::<Guess>::new().oracle("adding", |_| Adding(false));
+    let played = testing::judge(&plugin, "1 100 5", "? 5 ? 0 ? 2 3 ! 5");
+    assert_eq!((played.accepted().queries, &*played.written), (3, "1\n100\n1\n0\n1\n"));
+}

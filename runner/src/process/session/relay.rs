@@ -17,6 +17,7 @@ use super::lanes::{Lane, Parked};
 use super::player::LAST_WORDS;
 use super::side::{Side, State};
 use super::{Session, Stall};
+use crate::process::link::wait_for_any;
 use crate::process::sleep::{self, Sleep};
 use crate::process::tree::Member;
 use crate::process::{Placement, Player, TICK};
@@ -30,6 +31,9 @@ const QUIET: Duration = Duration::from_millis(200);
 const MANY_STEPS: u32 = 16;
 /// A joined match is given up after this many wall limits, whoever has used them.
 const JOINED_PATIENCE: u32 = 2;
+
+/// In a joined match, a `poll` for the interactor's end is made only after this many reads, or a tick.
+const UNPOLLED_READS: u32 = 32;
 
 /// Follows a dialogue as it passes.
 pub trait Ear {
@@ -58,6 +62,8 @@ pub struct Relay<'a> {
     steps: u32,
     answering: Duration,
     is_joined: bool,
+    /// How many more times the solver may be read without a `poll` first.
+    unpolled: u32,
 }
 
 impl<'a> Relay<'a> {
@@ -66,7 +72,8 @@ impl<'a> Relay<'a> {
         judge: &'a mut Player,
         placement: &'a mut Placement,
     ) -> Self {
-        let (lane, parked, quiet, credited, steps, answering, is_joined) = Default::default();
+        let (lane, parked, quiet, credited, steps, answering, is_joined, unpolled) =
+            Default::default();
         let (solver, judge) = (Side::new(solver), Side::new(judge));
         Self {
             solver,
@@ -79,6 +86,7 @@ impl<'a> Relay<'a> {
             steps,
             answering,
             is_joined,
+            unpolled,
         }
     }
 
@@ -101,7 +109,18 @@ impl<'a> Relay<'a> {
         {
             let [solver_ready, judge_ready] = self.wait()?;
             if solver_ready {
-                let bytes = self.solver.take(&mut buffer)?;
+                let bytes = match self.solver.take(&mut buffer) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {
+                        self.unpolled = 0;
+                        // As with a `poll`, news of the interactor comes before the tick.
+                        let news = Vec::from_iter(self.judge.news());
+                        if !wait_for_any(&news, Duration::ZERO)?.contains(&true) {
+                            self.tick()?;
+                        }
+                        continue;
+                    }
+                    taken => taken?,
+                };
                 self.introduce(bytes, ear);
                 let passing = ear.solver(bytes);
                 self.lane.asked += lines(&bytes[..passing]);
@@ -148,6 +167,11 @@ impl<'a> Relay<'a> {
     fn wait(&mut self) -> io::Result<[bool; 2]> {
         let stuck = self.solver.player.pipes().send()? | self.judge.player.pipes().send()?;
         self.send_on_other_lanes()?;
+        // When only queries pass through us, the next news is nearly always another one.
+        if self.is_joined && self.solver.state == State::Speaking && !stuck && self.unpolled > 0 {
+            self.unpolled -= 1;
+            return Ok([true, false]);
+        }
         let judge = self.judge.news().ok_or_else(|| io::Error::other("the relay ran on"))?;
         let solver = self.solver.news();
         let files = [judge, solver.unwrap_or(judge), judge, judge];
@@ -167,23 +191,27 @@ impl<'a> Relay<'a> {
         let ready = [solver.is_some() && is_ready(1), is_ready(0)];
         match polled {
             Ok(0) => self.look(Duration::ZERO)?,
-            Ok(_) if ready.contains(&true) => return Ok(ready),
+            Ok(_) if ready.contains(&true) => {
+                self.unpolled = if ready[1] { 0 } else { UNPOLLED_READS };
+                return Ok(ready);
+            }
             Ok(_) => woken.into_iter().for_each(|lane| self.turn_to(lane)),
-            Err(Errno::INTR) if self.is_joined && self.is_crowded()? => {
-                return Err(io::Error::other("a pipe is full"));
-            }
-            Err(Errno::INTR) if self.is_joined && self.solver.has_lasted(JOINED_PATIENCE) => {
-                return Err(io::Error::other("the match is too long to go unwatched"));
-            }
-            Err(Errno::INTR) => {
-                self.solver.check_keeper()?;
-                self.judge.check_keeper()?;
-                self.cut_endless_dialogue()?;
-                self.look(TICK)?;
-            }
+            Err(Errno::INTR) => self.tick()?,
             Err(error) => return Err(error.into()),
         }
         Ok([false; 2])
+    }
+
+    fn tick(&mut self) -> io::Result<()> {
+        if self.is_joined && self.is_crowded()? {
+            return Err(io::Error::other("a pipe is full"));
+        } else if self.is_joined && self.solver.has_lasted(JOINED_PATIENCE) {
+            return Err(io::Error::other("the match is too long to go unwatched"));
+        }
+        self.solver.check_keeper()?;
+        self.judge.check_keeper()?;
+        self.cut_endless_dialogue()?;
+        self.look(TICK)
     }
 
     /// At a tick: if the interactor has got on, its time so far was spent on the solver's queries.
