@@ -32,7 +32,7 @@ def by_size(bench: Bench, problem: str, strategy: str, sizes: tuple[int, ...]) -
     files = [bench.folder / f"{problem}-{n}.in" for n in sizes]
     for file, command in zip(files, generate, strict=True):
         file.write_text(bench.output(bench.command(command)))
-    solve = f"{bench.runner} solve {problem} --strategy {strategy}"
+    solve = f"{bench.runner} solve {problem} --strategy={strategy}"
     for what, target, solver in [
         (f"`{strategy}`, built in", problem, f"--strategy {strategy}"),
         ("that as a program", problem, f"-- {solve}"),
