@@ -189,7 +189,7 @@ impl<'a> Finder<'a> {
         } else if let Some(entry) = self.entry.filter(|_| path.is_dir()) {
             format!("it holds no program that fits --entry {entry}")
         } else if path.is_dir() {
-            let is_text = |file: PathBuf| ["in", "txt"].contains(&&*files::extension(&file));
+            let is_text = |file: PathBuf| ["in", "txt"].contains(&files::extension(&file));
             let has_inputs = files_below(path, |_| false).any(is_text);
             let advice = if has_inputs { "\nFor a folder of inputs, use --input." } else { "" };
             format!("it holds no solver {known}{advice}")
