@@ -217,9 +217,8 @@ impl SearchReport<'_> {
             true => writeln!(out, "Shrunk from {before} to {after}.{ending}")?,
             false => writeln!(out, "Nothing shorter than its {after} was seen to fail.{ending}")?,
         }
-        if let rate @ Rate { failed, replays } = failure.rate
-            && rate.is_flaky()
-        {
+        if failure.rate.is_flaky() {
+            let Rate { failed, replays } = failure.rate;
             let percent = 100.0 * failed as f64 / replays as f64;
             writeln!(
                 out,
