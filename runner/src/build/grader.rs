@@ -22,7 +22,12 @@ pub(super) fn link(
     let mut grader = Sources { files: graders.clone(), ..Sources::default() };
     grader.files.retain(|file, _| language.is_source(file) || language.is_companion(file));
     let is_script = language.entry.is_none();
-    let starts = |text: &str| if is_script { acts(text) } else { has_entry(text, language) };
+    let is_pascal = language.is_source("any.pas".as_ref());
+    let starts = |text: &str| match (is_script, is_pascal) {
+        (true, _) => acts(text),
+        (_, true) => has_entry(&text.to_lowercase(), language),
+        _ => has_entry(text, language),
+    };
     let found = grader.texts().find(|(file, text)| language.is_source(file) && starts(text));
     let Some((main, text)) = found else {
         return Err(BuildError::Rejected(format!(
@@ -47,7 +52,7 @@ pub(super) fn link(
             solver.files.insert(module, solver.files[&solver.main].clone());
         }
     }
-    if language.is_source("any.pas".as_ref())
+    if is_pascal
         && let Some(unit) = pascal_unit(&String::from_utf8_lossy(&solver.files[&solver.main]))
     {
         solver
@@ -73,9 +78,8 @@ fn python_imports(text: &str) -> impl Iterator<Item = &str> {
 
 /// A unit is found only in a file of its name.
 fn pascal_unit(text: &str) -> Option<String> {
+    let text = text.to_lowercase();
     let name =
         text.lines().find_map(|line| line.trim().strip_prefix("unit ")?.strip_suffix(';'))?.trim();
-    name.bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        .then(|| name.to_lowercase())
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_').then(|| name.into())
 }

@@ -73,9 +73,9 @@ fn python_java_and_pascal_solvers_may_have_any_file_name() {
     desk.write("jury/grader.java", "public class grader { public static void main(String[] a) { System.out.println(new task().twice(new java.util.Scanner(System.in).nextInt())); } }");
     desk.write(
         "jury/grader.pas",
-        "program grader; uses task; var n: longint; begin readln(n); writeln(twice(n)) end.",
+        "Program grader; uses task; var n: longint; begin readln(n); writeln(twice(n)) end.",
     );
-    desk.write("try.pas", "unit task;\ninterface function twice(n: longint): longint;\nimplementation function twice(n: longint): longint; begin twice := 2 * n end; end.");
+    desk.write("try.pas", "Unit Task;\ninterface function twice(n: longint): longint;\nimplementation function twice(n: longint): longint; begin twice := 2 * n end; end.");
     desk.write("my try.py", "def twice(n):\n    return 2 * n\n");
     desk.write("Try.java", "public class task { int twice(int n) { return 2 * n; } }");
     assert_eq!(

@@ -31,8 +31,12 @@ pub fn from_markdown(markdown: &str, left_out: Option<&str>, image: AddImage) ->
         let is_image = matches!(event, Event::Start(Tag::Image { .. }));
         writer.write(event)?;
         if is_image {
-            // What follows is the text to show in its place.
-            events.find(|event| *event == Event::End(TagEnd::Image));
+            // What follows is the text to show in its place, which may hold other images.
+            let mut depth = 1;
+            events.find(|event| {
+                depth += nesting(event);
+                depth == 0
+            });
         }
     }
     Ok(writer.latex)
@@ -85,12 +89,15 @@ fn with_dollars(markdown: &str, options: Options) -> String {
     text + &markdown[copied..]
 }
 
+fn nesting(event: &Event) -> i32 {
+    i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)))
+}
+
 /// A heading inside a quote or a list neither starts nor ends a section.
 fn remove_section(events: &mut Vec<Event>, name: &str) {
     let mut depth = 0;
     let mut headings = events.iter().enumerate().filter_map(|(place, event)| {
-        depth +=
-            i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+        depth += nesting(event);
         match event {
             Event::Start(Tag::Heading { level, .. }) if depth == 1 => Some((place, *level)),
             _ => None,
